@@ -1,0 +1,82 @@
+"""Repaint a chart quickly: keep one figure, and draw only its data over a cached frame."""
+
+from collections.abc import Hashable
+from io import BytesIO
+from typing import Any, cast
+
+import numpy as np
+from matplotlib.artist import Artist
+from PIL import Image
+
+from combat.charts import theme
+from combat.explore.trace import View
+
+WIDTH = 7.2  # inches, at 100 pixels each
+MOST_FRAMES = 6
+
+
+class Canvas:
+    """The figure behind an explorer's picture."""
+
+    def __init__(self, height: float) -> None:
+        self.ax = theme.axes()
+        self.figure = cast(Any, self.ax.figure)
+        self.figure.set_size_inches(WIDTH, height)
+        self.figure.live = True
+        self.frames: dict[Hashable, tuple[Any, Any]] = {}
+        self.chart: Any = None
+        self.margins_for: Hashable = None
+
+    def paint(self, view: View) -> bytes:
+        """The view as a PNG. Its title and subtitle are left in `figure.headings`."""
+        if self.chart not in (None, view.chart):
+            self.ax.remove()
+            self.ax, self.margins_for = self.figure.add_axes(self.ax.get_position()), None
+        self.chart = view.chart
+        ax, screen = self.ax, self.figure.canvas
+        for artist in [*self._data(), *filter(None, [ax.get_legend()])]:
+            if artist.axes is not None:  # a contour takes its labels with it
+                artist.remove()
+        view.draw(ax)
+        data, (frame, margins) = self._data(), self._frame()
+        if frame not in self.frames:
+            for artist in data:
+                artist.set_visible(False)
+            if margins != self.margins_for:
+                theme.fit(ax)
+                self.margins_for = margins
+            screen.draw()
+            if len(self.frames) >= MOST_FRAMES:
+                del self.frames[next(iter(self.frames))]
+            self.frames[frame] = screen.copy_from_bbox(self.figure.bbox), ax.get_position()
+        else:
+            pixels, position = self.frames[frame]
+            ax.set_position(position)
+            screen.restore_region(pixels)
+            self.margins_for = margins
+        for artist in sorted(data, key=Artist.get_zorder):
+            artist.set_visible(True)
+            ax.draw_artist(artist)
+        return _png(np.asarray(screen.buffer_rgba()))
+
+    def _data(self) -> list[Artist]:
+        return [*self.ax.collections, *self.ax.images, *self.ax.lines, *self.ax.patches, *self.ax.texts]
+
+    def _frame(self) -> tuple[Hashable, Hashable]:
+        """All that decides how the axes look without their data, and the part that decides the margins."""
+        ticks, sizes = [], []
+        for axis in (self.ax.xaxis, self.ax.yaxis):
+            places = axis.get_majorticklocs()
+            labels = axis.get_major_formatter().format_ticks(list(places))
+            ticks.append((tuple(axis.get_view_interval()), tuple(places), tuple(labels), axis.get_scale()))
+            longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
+            sizes.append((axis.get_label_text(), longest // 2, any("\n" in label for label in labels)))
+        key = self.ax.get_legend()
+        words = tuple(text.get_text() for text in [key.get_title(), *key.get_texts()]) if key else ()
+        return (self.chart, *ticks, *sizes, words), (*sizes, words)
+
+
+def _png(pixels: np.ndarray) -> bytes:
+    file = BytesIO()
+    Image.fromarray(pixels).save(file, "png", compress_level=1)
+    return file.getvalue()

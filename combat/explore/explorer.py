@@ -1,0 +1,247 @@
+"""Explorer: controls, a picture that follows them, downloads, and the code that reproduces it."""
+
+import asyncio
+import base64
+import json
+import re
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from html import escape
+from types import SimpleNamespace
+from typing import Any
+
+import ipywidgets as widgets
+from IPython.core.getipython import get_ipython
+from IPython.display import Javascript, display
+
+from combat import progress
+from combat.charts import export
+from combat.explore.canvas import WIDTH, Canvas
+from combat.explore.trace import View
+
+DOWNLOADS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png", "csv": "text/csv"}
+# The first rule hides the still picture that stands in for the explorer where there is no kernel.
+STYLE = """<style>
+.jp-OutputArea-child:has(.combat-explorer) + .jp-OutputArea-child {display: none}
+.combat-explorer .widget-html-content {line-height: 1.35; min-width: 0}
+.combat-explorer .widget-readout {min-width: 40px}
+.combat-explorer .widget-label {white-space: normal; line-height: 1.05; align-self: center; height: auto}
+.combat-explorer .widget-image {background: white; max-width: 100%; margin: 0}
+.combat-explorer pre {white-space: pre-wrap; font-size: 12px; margin: 6px 0; max-height: 12em; overflow: auto}
+.combat-explorer td, .combat-explorer th {padding: 1px 10px 1px 0; text-align: left}
+.combat-explorer table {border: 0; margin: 4px 0}
+.combat-heading {min-height: 4.3em; margin-top: 4px}
+.combat-heading b {font-size: 1.25em}
+.combat-notice {color: var(--jp-error-color1, #A32A15); font-weight: bold}
+</style>"""
+# The ticket stops a second download when the browser draws the same output again.
+CLICK = """{const [ticket, download, href] = %s;
+if (!sessionStorage.getItem(ticket)) {
+  sessionStorage.setItem(ticket, "used");
+  Object.assign(document.createElement("a"), {download, href}).click();
+}}"""
+
+_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
+
+
+class Explorer(widgets.VBox):
+    """A live chart. `view` turns the controls' values (as attributes) into a `View`.
+
+    `controls` maps a group's heading to its named widgets: any with a `value`. After one changes,
+    `adapt(controls, name)` may update the others, such as a list's options. A `slow` explorer says
+    that it is working, and skips settings that are already out of date. `height` is in inches.
+
+    >>> from combat import explore
+    >>> explorer = explore.coin_flip()
+    >>> explorer.controls.attack.value = 7
+    >>> print(explorer.code)
+    from combat import charts, coinflip
+    result = coinflip.battle(7, 8)
+    charts.outcomes(result)
+    """
+
+    def __init__(
+        self,
+        name: str,
+        view: Callable[[Any], View],
+        controls: Mapping[str, Mapping[str, widgets.Widget]],
+        *,
+        adapt: Callable[[Any, str], None] | None = None,
+        slow: bool = False,
+        height: float = 3.3,
+    ) -> None:
+        self.name, self._view_of, self._adapt, self._slow, self._height = name, view, adapt, slow, height
+        self.controls = SimpleNamespace(**{key: c for group in controls.values() for key, c in group.items()})
+        self.notice = ""  # why the current setting has no picture
+        self._busy, self._key = False, uuid.uuid4().hex
+        self._pending: asyncio.TimerHandle | None = None
+        self.heading, self.footing = widgets.HTML(), widgets.HTML()
+        self.picture = widgets.Image(format="png", width=round(100 * WIDTH))
+        self._downloader = widgets.Output(layout={"display": "none"})
+        self._paint(self._current_view())
+        buttons = [widgets.Button(description=kind.upper(), layout={"width": "64px"}) for kind in DOWNLOADS]
+        for button in buttons:
+            button.on_click(self._download)
+        for key, control in vars(self.controls).items():
+            if slow and hasattr(control, "continuous_update"):
+                control.continuous_update = False
+            control.observe(lambda _, key=key: self._changed(key), "value")
+        groups = [
+            widgets.VBox(
+                [widgets.HTML(f"<b>{escape(heading)}</b>"), *group.values()],
+                layout={"flex": "1 1 330px", "margin": "0 12px 0 0"},
+            )
+            for heading, group in controls.items()
+        ]
+        super().__init__(
+            [
+                widgets.HBox(groups, layout={"flex_flow": "row wrap"}),
+                self.heading,
+                self.picture,
+                widgets.HBox([widgets.HTML(STYLE + "Download"), *buttons], layout={"align_items": "center"}),
+                self.footing,
+                self._downloader,
+            ],
+            layout={"max_width": "780px"},
+        )
+        self.add_class("combat-explorer").add_class("mathjax_ignore")
+        self._replace_last_run()
+
+    @property
+    def result(self) -> Any:
+        """The result behind the picture."""
+        return self.view.result.value
+
+    @property
+    def code(self) -> str:
+        """Python that reproduces the result and the picture."""
+        return self.view.code()
+
+    def export(self, kind: str) -> bytes:
+        """The contents of the "svg", "pdf", "png" or "csv" download."""
+        if kind not in DOWNLOADS:
+            raise ValueError(f"kind must be one of {list(DOWNLOADS)}, not {kind!r}")
+        if kind == "csv":
+            return export.table_text(self.result, "csv").encode()
+        return export.figure_bytes(self.view.draw(), kind)
+
+    def close(self) -> None:
+        """Release this explorer and all its widgets."""
+        for part in list(_parts(self)):
+            part.close()
+        super().close()
+
+    def _ipython_display_(self) -> None:
+        display(self._repr_mimebundle_(), raw=True)
+        display(self.view.draw())
+
+    def __repr__(self) -> str:
+        return f"<Explorer {self.name!r}>"
+
+    def _current_view(self) -> View:
+        values = {key: control.value for key, control in vars(self.controls).items()}
+        # A slider's steps come from the browser as 0.30000000000000004.
+        tidy = {key: round(value, 10) if isinstance(value, float) else value for key, value in values.items()}
+        return self._view_of(SimpleNamespace(**tidy))
+
+    def _changed(self, key: str) -> None:
+        if self._busy:
+            return
+        if self._adapt and not self._attempt(lambda: self._adapt and self._adapt(self.controls, key)):
+            return
+        if not self._slow:
+            self._redraw()
+            return
+        self._say("Working…")
+        try:
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            self._redraw()
+            return
+        # Waiting a moment lets the kernel read the changes that queued up during the last run.
+        if self._pending:
+            self._pending.cancel()
+        self._pending = loop.call_later(0.005, self._redraw)
+
+    def _redraw(self) -> None:
+        self._attempt(lambda: self._paint(self._current_view()))
+
+    def _attempt(self, action: Callable[[], Any]) -> bool:
+        """Run an action; if the setting is impossible, say why and keep the last picture."""
+        self._busy = True
+        token = progress.listener.set(self._show_progress)
+        try:
+            action()
+        except (ValueError, KeyboardInterrupt) as error:
+            reason = str(error).rstrip(".") or "interrupted"
+            self.notice = f"{reason[0].upper()}{reason[1:]}."
+            self._say(f"{self.notice} The picture shows the last setting that worked.")
+            return False
+        finally:
+            progress.listener.reset(token)
+            self._busy = False
+        return True
+
+    def _paint(self, view: View) -> None:
+        canvas = _canvas(self._key, self._height)
+        self.picture.value = canvas.paint(view)
+        self.view, self.notice = view, ""
+        title, subtitle = map(escape, canvas.figure.headings)
+        self.heading.value = f'<div class="combat-heading"><b>{title}</b><br>{subtitle}</div>'
+        details = view.details if isinstance(view.details, list) else [view.details]
+        details = [*getattr(self.result, "notes", ()), *(part for part in details if part is not None)]
+        self.footing.value = "".join(map(_html, details)) + f"<pre>{escape(view.code())}</pre>"
+
+    def _say(self, sentence: str, html: str = "") -> None:
+        kind = "combat-notice" if self.notice and sentence.startswith(self.notice) else ""
+        self.heading.value = f'<div class="combat-heading {kind}">{escape(sentence)}{html}</div>'
+
+    def _show_progress(self, job: str, done: float) -> None:
+        self._say(f"Working… {job} ", f'<progress value="{done:.2f}"></progress>')
+
+    def _download(self, button: widgets.Button) -> None:
+        kind = button.description.lower()
+        href = f"data:{DOWNLOADS[kind]};base64,{base64.b64encode(self.export(kind)).decode()}"
+        file_name = f"{re.sub(r'[^a-z0-9]+', '-', self.name.lower())}.{kind}"
+        self._downloader.outputs = ()
+        self._downloader.append_display_data(
+            Javascript(CLICK % json.dumps([uuid.uuid4().hex, file_name, href]))
+        )
+
+    def _replace_last_run(self) -> None:
+        """Close the explorers from this cell's last run, which ipywidgets would otherwise keep for ever."""
+        kernel = getattr(get_ipython(), "kernel", None)
+        request = kernel.get_parent() if kernel else {}
+        cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
+        if not cell:
+            return
+        run, explorers = _by_cell.get(cell, ("", []))
+        if run != request["header"]["msg_id"]:
+            while explorers:
+                explorers.pop().close()
+        _by_cell[cell] = request["header"]["msg_id"], [*explorers, self]
+
+
+@lru_cache(maxsize=8)
+def _canvas(explorer_key: str, height: float) -> Canvas:
+    """Only the explorers used most recently keep a figure, so memory stays bounded."""
+    return Canvas(height)
+
+
+def _html(part: Any) -> str:
+    if isinstance(part, str):
+        return f"<div style='white-space: pre-wrap'>{escape(part)}</div>"
+    return part.to_html(border=0, index=any(part.index.names), float_format="{:.4g}".format, na_rep="")
+
+
+def _parts(widget: widgets.Widget) -> Iterator[widgets.Widget]:
+    """Every widget inside this one, including layouts and styles."""
+    for part in (
+        *getattr(widget, "children", ()),
+        getattr(widget, "layout", None),
+        getattr(widget, "style", None),
+    ):
+        if isinstance(part, widgets.Widget):
+            yield from _parts(part)
+            yield part
