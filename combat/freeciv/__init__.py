@@ -1,5 +1,33 @@
 """Freeciv battles: from two bare units to a real ruleset's cities."""
 
+from combat.freeciv import estimates, formulas, siege_estimates
+from combat.freeciv.combatants import Combatant
 from combat.freeciv.fight import Attack, Unit, bombard, duel, win_chance
+from combat.freeciv.ordering import Order, best_order
+from combat.freeciv.sieges import kill_chance, siege, units_needed
+from combat.freeciv.standoffs import Standoff, standoff
+from combat.freeciv.targets import equivalent_hp, stat_needed
+from combat.freeciv.veterancy import CLASSIC_RANKS, Veterancy
 
-__all__ = ["Attack", "Unit", "bombard", "duel", "win_chance"]
+__all__ = [
+    "CLASSIC_RANKS",
+    "Attack",
+    "Combatant",
+    "Order",
+    "Standoff",
+    "Unit",
+    "Veterancy",
+    "best_order",
+    "bombard",
+    "duel",
+    "equivalent_hp",
+    "estimates",
+    "formulas",
+    "kill_chance",
+    "siege",
+    "siege_estimates",
+    "standoff",
+    "stat_needed",
+    "units_needed",
+    "win_chance",
+]
