@@ -4,10 +4,11 @@ A round is won with chance `p` and lost with chance `q`. Both are passed, becaus
 computing 1 - p would wipe out a tiny q. Callers check the arguments.
 """
 
+import math
 from typing import Any
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import betainc, betaln
 
 
 def at_least(k: Any, n: Any, p: Any) -> Any:
@@ -26,6 +27,11 @@ def win_chance(k: Any, l: Any, p: Any, rounds: Any = None) -> Any:
     longest = k + l - 1
     chance = at_least(k, longest if rounds is None else np.minimum(rounds, longest), p)
     return chance if np.ndim(chance) else float(chance)
+
+
+def log_odds(k: int, l: int, p: float, q: float) -> float:
+    """log(win / loss) with no round limit. It still ranks races whose chances round to 0 or 1."""
+    return _log_win(k, l, p, q) - _log_win(l, k, q, p)
 
 
 def binomial(n: int, p: float, q: float, size: int) -> np.ndarray:
@@ -65,3 +71,15 @@ def _from_ratios(ratios: np.ndarray, total: float) -> np.ndarray:
     peak = np.count_nonzero(ratios > 1)
     terms = np.concatenate([np.cumprod(1 / ratios[:peak][::-1])[::-1], [1.0], np.cumprod(ratios[peak:])])
     return terms * (total / terms.sum())
+
+
+def _log_win(k: int, l: int, p: float, q: float) -> float:
+    chance = betainc(k, l, p)
+    if chance > 1e-280:
+        return math.log(chance)
+    if p == 0:
+        return -math.inf
+    # So far out, the terms of the binomial tail fall away quickly from the first.
+    more = np.arange(1, min(l, 5000))
+    tail = 1 + np.cumprod((l - more) / (k + more) * (p / q)).sum()
+    return k * math.log(p) + (l - 1) * math.log(q) - math.log(k) - betaln(k, l) + math.log(tail)

@@ -16,7 +16,7 @@ from combat.charts import theme
 from combat.charts.series import frame_of, label, numbers, tall
 
 CHANCE_LEVELS = (0.05, 0.25, 0.45, 0.55, 0.75, 0.95)
-BAD_TO_GOOD = LinearSegmentedColormap.from_list("bad to good", [theme.RED, "#FBF6C8", theme.TEAL])
+BAD_TO_GOOD = LinearSegmentedColormap.from_list("bad to good", [theme.RED, theme.PALE, theme.TEAL])
 LIGHT_TO_DARK = LinearSegmentedColormap.from_list(
     "light to dark", ["#FFFDEB", "#E8A33D", theme.RED, "#380A02"]
 )

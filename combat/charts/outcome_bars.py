@@ -27,15 +27,16 @@ def outcomes(
 ) -> Figure:
     """Bars for a fight's end states, grouped by ending and labelled with what each side has left.
 
-    `numbered` names an axis that counts the bars from 0 instead; `pale` puts faint bars behind them.
+    `numbered` names an axis that counts the bars from 0 instead; `pale` gives other chances for the
+    same places, drawn as faint bars where they differ.
 
     >>> from combat import coinflip
     >>> outcomes(coinflip.battle(3, 2)).axes[0].get_title()
     'The attacker wins 68.8% of the time'
     """
     ending, chance, ours, theirs = _bars(checks.instance("result", result, Outcome))
-    ax, behind = theme.start(ax, grid="y"), np.atleast_1d(checks.reals("pale", pale, 0, 1))
-    first, last = 0, max(len(chance), len(behind)) - 1
+    ax, faint = theme.start(ax, grid="y"), np.atleast_1d(checks.reals("pale", pale, 0, 1))
+    first, last = 0, max(len(chance), len(faint)) - 1
     if len(chance) > CROWDED:
         first, last = np.flatnonzero(chance > chance.max() / 5000)[[0, -1]]
     x = np.arange(first, min(last + 1, len(chance)))
@@ -46,9 +47,10 @@ def outcomes(
     if top > 1:
         ax.yaxis.set_major_locator(FixedLocator([0, 0.25, 0.5, 0.75, 1]))
     fills = np.array([theme.FILLS[name] for name in ENDINGS])
-    if len(behind):
-        draw_bars(ax, np.arange(len(behind)), behind, fills[ending[-1]]).set(alpha=0.3, linestyle="--")
     draw_bars(ax, x, chance[x], fills[ending[x]])
+    if len(faint):
+        differ = np.flatnonzero(~np.isclose(faint, np.append(chance, 0 * faint)[: len(faint)]))
+        draw_bars(ax, differ, faint[differ], theme.PALE).set(linestyle="--")
     _label_groups(ax, result, ending)
 
     paired = not np.isnan(theirs).any()

@@ -14,13 +14,14 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import Bbox, offset_copy
 
 from combat import checks
 
 RED, YELLOW, TEAL, GREY = "#A32A15", "#F0E442", "#1B9E8A", "#9A9A9A"
-INK, SOFT_INK = "#222222", "#555555"
+INK, SOFT_INK, PALE = "#222222", "#555555", "#FBF6C8"
 FILLS = {"loss": RED, "draw": GREY, "stalemate": YELLOW, "win": TEAL}
 SERIES = (TEAL, RED, "#2B5FAD", "#D98E04", "#7B4EA3", INK, GREY)
 FONT = "DejaVu Sans"  # ships with matplotlib
@@ -81,17 +82,20 @@ def finish(ax: Axes, title: str, subtitle: str, xlabel: Any = "", ylabel: Any = 
         if figure.live:
             return figure
         fit(ax)
-    # On our own figures the headings start at the page's edge, not at the axes'.
-    edge = ax.bbox.x0 - size * figure.dpi / 144 if isinstance(figure, Chart) else 0
-    room, indent = (ax.bbox.width + edge) * 72 / figure.dpi, -edge * 72 / figure.dpi
-    below = wrap(subtitle, room, 0.9 * size)
+    # On our own figures the headings span the page, not just the axes.
+    points, own = 72 / figure.dpi, isinstance(figure, Chart)
+    indent = 0.6 * size - ax.bbox.x0 * points if own else 0
+    span = figure.bbox.width * points - 1.2 * size if own else ax.bbox.width * points
+    below = wrap(subtitle, span, size=0.9 * size)
     height = 0.7 * size + 1.15 * size * len(below.splitlines())
     place: dict[str, Any] = {"xy": (0, 1), "xycoords": "axes fraction", "textcoords": "offset points"}
     if below:
         note = {"size": 0.9 * size, "color": SOFT_INK, **literal(below)}
         ax.annotate(below, xytext=(indent, 0.7 * size), va="bottom", **place, **note)
-    heading = {"size": 1.2 * size, "weight": "bold", "color": INK, **literal(title)}
-    ax.set_title(wrap(title, room, 1.38 * size), x=0, y=1, ha="left", va="bottom", **heading)
+    bold: dict[str, Any] = {"size": 1.2 * size, "weight": "bold"}
+    ax.set_title(
+        wrap(title, span, **bold), x=0, y=1, ha="left", va="bottom", color=INK, **bold, **literal(title)
+    )
     ax.title.set_transform(offset_copy(ax.transAxes, figure, indent, height + 0.1 * size, "points"))
     if isinstance(figure, Chart):
         fit(ax, sides=False)
@@ -141,7 +145,7 @@ def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[Any], beside: st
 
 def number_ticks(axis: Axis, percent: bool = False, whole: bool = False) -> None:
     """Round numbers along an axis."""
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1))
+    axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1))
     axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, percent)))
 
 
@@ -171,8 +175,9 @@ def font_size(ax: Axes) -> float:
 
 def room(ax: Axes) -> float:
     """About how wide the axes will be, in points."""
-    pixels = 0.85 * ax.figure.bbox.width if isinstance(ax.figure, Chart) else ax.bbox.width
-    return pixels * 72 / ax.figure.dpi
+    if isinstance(ax.figure, Chart):
+        return 72 * ax.figure.get_figwidth() - 7.5 * font_size(ax)
+    return ax.bbox.width * 72 / ax.figure.dpi
 
 
 def width(text: str, size: float) -> float:
@@ -180,10 +185,18 @@ def width(text: str, size: float) -> float:
     return size * max(sum(0.56 if c < "\u1100" else 1 for c in line) for line in text.split("\n"))
 
 
-def wrap(text: str, points: float, size: float) -> str:
-    """The text broken into at most five lines of this width."""
-    letters = int(len(text) * points / width(text, size)) if text else 1
-    return textwrap.fill(text, max(letters, 12), max_lines=5, placeholder=" …")
+def wrap(text: str, points: float, **font: Any) -> str:
+    """The text broken into at most six lines of this width."""
+    face = font_manager.FontProperties(family=literal(text)["family"], **font)
+    letters = len(text)
+    while True:
+        lines = textwrap.wrap(text, max(letters, 12), max_lines=6, placeholder=" …")
+        widest = max(
+            (text_to_path.get_text_width_height_descent(s, face, False)[0] for s in lines), default=0
+        )
+        if widest <= 0.96 * points or letters <= 12:  # hinting widens text a little on screen
+            return "\n".join(lines)
+        letters = int(0.93 * max(map(len, lines)) * points / widest)
 
 
 def clean(text: Any, most: int = 2000) -> str:

@@ -2,14 +2,18 @@
 
 from typing import Any
 
+import numpy
+import pandas
+
 import combat.coinflip
 import combat.freeciv
 from combat import charts
 from combat.explore.controls import slider
 from combat.explore.explorer import Explorer
 from combat.explore.trace import Traced, View, traced
+from combat.outcome import percent
 
-coinflip, freeciv = traced(combat.coinflip), traced(combat.freeciv)
+coinflip, freeciv, np, pd = map(traced, (combat.coinflip, combat.freeciv, numpy, pandas))
 
 
 def unit_controls(side: str, strength: float, hp: int, firepower: int = 1) -> dict[str, Any]:
@@ -61,3 +65,93 @@ def coin_flip() -> Explorer:
             "Defender": {"defence": slider("Defence points", 8, 0, 100)},
         },
     )
+
+
+def bombardment() -> Explorer:
+    """A Freeciv bombardment, which is not answered and never kills.
+
+    >>> round(bombardment().result.mean("defender_hp"), 2)
+    3.99
+    """
+
+    def view(v: Any) -> View:
+        attacker = freeciv.Unit(v.attacker_strength, 10, v.attacker_firepower).named("attacker")
+        result = freeciv.bombard(attacker, freeciv.Unit(v.defender_strength, v.defender_hp), rate=v.rate)
+        title = f"The defender is left with {result.value.mean('defender_hp'):.1f} hp on average"
+        return View(charts.outcomes, result, {"title": title})
+
+    controls = artillery_and_partisan()
+    del controls["Attacker"]["attacker_hp"], controls["Defender"]["defender_firepower"]
+    controls["Attacker"]["rate"] = slider("Shots", 15, 1, 40)
+    return Explorer("bombardment", view, controls)
+
+
+def win_chance() -> Explorer:
+    """The win chance at every attack strength, for one round and for the whole fight.
+
+    >>> win_chance().result.loc[2].round(3).tolist()
+    [0.186, 0.4]
+    """
+
+    def view(v: Any) -> View:
+        strength = pd.Index(np.linspace(0.1, 12, 120).round(1), name="Attack strength").named("strength")
+        attacker, defender = freeciv.Unit(strength, v.attacker_hp).named("attacker"), unit(v, "defender")
+        one_round = freeciv.win_chance(freeciv.Unit(strength, 1), freeciv.Unit(v.defender_strength, 1))
+        curves = {"the fight": freeciv.win_chance(attacker, defender), "one round": one_round}
+        chance = combat.freeciv.win_chance(combat.freeciv.Unit(v.attack, v.attacker_hp), defender.value)
+        words = {
+            "title": f"Attack {v.attack:g} wins {percent(chance, sure=False)} of fights",
+            "subtitle": f"Attacker ({v.attacker_hp} hp) against defender ({defender.value}); exact",
+        }
+        return View(
+            charts.lines,
+            pd.DataFrame(curves, strength),
+            {**words, "ylim": (0, 1), "mark": (v.attack, chance)},
+        )
+
+    attacker = {"attack": slider("Attack", 2, 0.5, 12, 0.5), "attacker_hp": slider("Hit points", 10, 1, 40)}
+    return Explorer("win chance", view, {"Attacker": attacker, "Defender": unit_controls("defender", 3, 10)})
+
+
+def approximations() -> Explorer:
+    """How far the normal and Poisson estimates of the win chance are from the exact value.
+
+    >>> approximations().result.abs().max().round(3).tolist()
+    [0.03, 0.032, 0.015]
+    """
+
+    def view(v: Any) -> View:
+        errors = freeciv.estimates.errors(m=v.m, p=v.p)
+        worst = 100 * errors.value.abs().max()
+        words = {
+            "title": f"At worst, normal is {worst.normal:.2f} points off and Poisson {worst.Poisson:.2f}",
+            "subtitle": f"{v.m} rounds, each won with chance {v.p:g}",
+        }
+        return View(charts.lines, errors, {**words, "ylabel": "Estimate minus exact"})
+
+    controls = {"p": slider("Chance a round, p", 0.2, 0.01, 0.99, 0.01), "m": slider("Rounds, m", 19, 1, 100)}
+    return Explorer("approximations", view, {"The fight": controls})
+
+
+def equivalent_killer() -> Explorer:
+    """How many hit points of strength 1 are as likely to kill the defender as this attacker is.
+
+    >>> "177 hp" in equivalent_killer().heading.value
+    True
+    """
+
+    def view(v: Any) -> View:
+        attacker, defender = unit(v, "attacker"), unit(v, "defender")
+        needed = freeciv.equivalent_hp(attacker, defender).value
+        reach = int(charts.theme.stepped(max(1.5 * needed, 20)))
+        hp = pd.RangeIndex(1, reach + 1, reach // 400 + 1, name="Hit points at strength 1").named("hp")
+        target = freeciv.win_chance(attacker, defender)
+        curves = {"strength 1": freeciv.win_chance(freeciv.Unit(1, hp), defender), "your attacker": target}
+        words = {
+            "title": f"This attacker kills as often as {needed:,} hp of strength 1",
+            "subtitle": f"Attacker ({attacker.value}) against defender ({defender.value}); exact",
+        }
+        options = {**words, "ylabel": "Chance of a kill", "ylim": (0, 1), "mark": (needed, target.value)}
+        return View(charts.lines, pd.DataFrame(curves, hp), options)
+
+    return Explorer("equivalent killer", view, artillery_and_partisan())

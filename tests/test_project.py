@@ -1,0 +1,71 @@
+"""Set-up, packaging and the package's shape."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from combat import cli
+
+ROOT = Path(__file__).parent.parent
+NOTEBOOKS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
+
+
+def test_conda_and_pyproject_agree():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    conda = re.findall(r"^  - (\S+>=\S+)$", (ROOT / "environment.yml").read_text(), re.M)
+    assert sorted(conda) == sorted([f"python{project['requires-python']}", *project["dependencies"]])
+
+
+def test_the_wheel_carries_the_notebooks_and_rulesets(tmp_path):
+    if not shutil.which("uv"):
+        pytest.skip("building a wheel needs uv")
+    subprocess.run(["uv", "build", "--wheel", "--quiet", "--out-dir", tmp_path, ROOT], check=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path)
+    code = "from combat import cli, freeciv; freeciv.ruleset('classic'); cli.main(['notebooks', 'out'])"
+    code += "; print(cli.NOTEBOOKS)"
+    run = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, check=True, capture_output=True, text=True
+    )
+    assert tmp_path.name in run.stdout
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == NOTEBOOKS
+
+
+def test_copying_notebooks_keeps_the_reader_s_edits(tmp_path):
+    (tmp_path / NOTEBOOKS[0]).write_text("mine")
+    cli.main(["notebooks", str(tmp_path)])
+    assert sorted(path.name for path in tmp_path.iterdir()) == NOTEBOOKS
+    assert (tmp_path / NOTEBOOKS[0]).read_text() == "mine"
+    with pytest.raises(SystemExit, match="cannot copy"):
+        cli.main(["notebooks", str(tmp_path / NOTEBOOKS[0])])
+
+
+def test_the_maths_imports_nothing_heavy_and_the_rest_changes_no_settings():
+    code = """
+import sys
+from combat import axis_allies, coinflip, freeciv
+assert not {"matplotlib", "ipywidgets", "pandas", "scipy.stats"} & set(sys.modules)
+import matplotlib
+before = dict(dict.items(matplotlib.rcParams))
+from combat import charts, design, explore
+explore.duel().export("svg")
+assert dict(dict.items(matplotlib.rcParams)) == before and "matplotlib.pyplot" not in sys.modules
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_imports_run_one_way():
+    layers = {"coinflip": 1, "freeciv": 1, "axis_allies": 1, "charts": 1, "design": 2, "explore": 3, "cli": 4}
+    for path in (ROOT / "combat").rglob("*.py"):
+        home = path.relative_to(ROOT / "combat").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names = [f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names]
+                used = {name.split(".")[1] for name in names if name.startswith("combat.")} - {home}
+                assert all(layers[part] < layers.get(home, 0) for part in used & set(layers)), path
