@@ -1,0 +1,55 @@
+"""Looking ahead: what fighting on is worth from every pair of states, and so where to retreat."""
+
+import numpy as np
+
+from combat.axis_allies.rounds import Fight
+from combat.axis_allies.solve import check_size
+from combat.axis_allies.transitions import transitions
+from combat.progress import progress
+
+PROFIT, CHANCE = range(2)
+TIE = 1e-11  # an attacker with nothing to gain by leaving stays, whatever the rounding
+
+
+def plan_retreats(fight: Fight) -> np.ndarray:
+    """Set `fight.leaves`, working back from the end of the battle; later retreats are chosen the same way.
+
+    Returns [PROFIT or CHANCE, a, d]: the IPCs gained by fighting on rather than leaving, and the chance of success.
+    """
+    check_size(fight)
+    attacker, defender, retreat = fight.attacker, fight.defender, fight.terms.retreat
+    least_profit = -np.inf if retreat.below_profit is None else retreat.below_profit - TIE
+    least_chance = (retreat.below_win_chance or 0) - TIE
+    steps, everyone = transitions(fight), np.arange(defender.size)
+    live, strikes = steps.select(everyone), len(fight.steps) == 2
+    values = np.zeros((2, attacker.size, defender.size))
+    struck, outlook = np.zeros_like(values), np.zeros_like(values)
+    leaves = np.zeros(values.shape[1:], bool)
+    for a in progress(range(attacker.size)[::-1], "Planning retreats"):
+        next_a, next_d = fight.settle(np.full(defender.size, a), everyone)
+        goes_on = fight.goes_on(next_a, next_d)
+        fights = goes_on & (next_a == a) & (next_d == everyone)
+        if strikes or fights.any():
+            fire = steps.step("fire", a, live)
+            onward, staying = fire.expect(values), fire.staying(live)
+        if strikes:
+            struck[:, a], closing = onward, staying
+            strike = steps.step("first strike", a, live)
+            onward, staying = strike.expect(struck), strike.staying(live) @ closing
+        row, gone = values[:, a], attacker.after["retreat"][a]
+        prize = retreat.territory_value * fight.captured(next_a, next_d)
+        row[PROFIT] = attacker.worth[next_a] - defender.worth[next_d] + prize
+        row[CHANCE] = fight.succeeded(next_a, next_d)
+        for d in goes_on.nonzero()[0][::-1].tolist():
+            if fights[d]:
+                row[:, d] = (onward[:, d] + row[:, d + 1 :] @ staying[d, d + 1 :]) / (1 - staying[d, d])
+            else:
+                row[:, d] = values[:, next_a[d], next_d[d]]
+            if gone != a:
+                outlook[:, a, d] = gain, chance = row[PROFIT, d] - values[PROFIT, gone, d], row[CHANCE, d]
+                if gain < least_profit or chance < least_chance:
+                    leaves[a, d], row[:, d] = True, values[:, gone, d]
+        if strikes:
+            struck[:, a] += row @ closing.T
+    fight.leaves = leaves
+    return outlook

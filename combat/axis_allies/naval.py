@@ -1,0 +1,215 @@
+"""The rules that only matter at sea: submarines, destroyers, aircraft and their carriers.
+
+There are three kinds of hit. A torpedo cannot go on aircraft; a hit from aircraft with no
+destroyer cannot go on submarines; any other hit can go anywhere.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from combat.axis_allies import dice
+from combat.axis_allies.rounds import Fight, Terms, Volley
+from combat.axis_allies.side import (
+    COMMITTED,
+    JUST_SUNK,
+    MARKS,
+    RETREATED,
+    SUBMERGED,
+    Roster,
+    Side,
+    State,
+    changed,
+)
+
+DESTROYER, SUBMARINES = 1, 2  # the bits of a profile: what a side had as the round began
+AFLOAT, ABOVE_WATER = ("ship", "submarine"), ("ship", "air")
+
+
+class Fleet(Roster):
+    """A roster at sea. Its moves depend on the enemy, so it must `face` one before it fights."""
+
+    def face(self, enemy: "Fleet", low_luck: bool) -> None:
+        """Add the moves that this enemy can force."""
+        edition = self.edition
+        self.keeps = bool(self.army.keep_destroyer and self.destroyers and enemy.submarines)
+        self.is_struck = bool(enemy.submarines) and (enemy.attacking or edition.defenders_strike_first)
+        self.sunk_fire = edition.submarines_always_fire and bool(enemy.destroyers)
+        self.sunk_matter = low_luck or enemy.army.keep_destroyer
+        kinds: dict[str, tuple[str, ...]] = {"hit": (*AFLOAT, "air")}
+        if enemy.submarines:
+            kinds["torpedo"] = AFLOAT
+        if enemy.aircraft and edition.air_needs_destroyer and self.submarines:
+            kinds["air hit"] = ABOVE_WATER
+        for name, targets in kinds.items():
+            among = [i for i, slot in enumerate(self.slots) if slot.unit.kind in targets]
+            self.moves[name] = partial(self._hit_at_sea, among, False)
+            if self.keeps:
+                self.moves[f"{name}, keeping"] = partial(self._hit_at_sea, among, True)
+        if self.is_struck:
+            self.moves["first strike"] = self._struck
+        if self.army.submerge and self.submarines:
+            self.moves["submerge"] = self._submerge
+
+    @cached_property
+    def submarines(self) -> list[int]:
+        return self.where(lambda slot: slot.unit.kind == "submarine")
+
+    @cached_property
+    def aircraft(self) -> list[int]:
+        return self.where(lambda slot: slot.unit.kind == "air")
+
+    @cached_property
+    def destroyers(self) -> list[int]:
+        return self.where(lambda slot: slot.unit.detects_submarines and not slot.spare)
+
+    def retreat(self, state: State) -> State:
+        return super().retreat(state) if not state[SUBMERGED] or self.moves["hit"](state) != state else state
+
+    def in_battle(self, states: np.ndarray) -> np.ndarray:
+        counts = super().in_battle(states)
+        counts[np.ix_(states[:, SUBMERGED] > 0, self.submarines)] = 0
+        return counts
+
+    def survivors(self, states: np.ndarray) -> np.ndarray:
+        counts = states[:, :-MARKS].copy()
+        if self.army.fighters_need_carriers:
+            decks = [slot.unit.deck_space * (slot.spare or slot.unit.hits == 1) for slot in self.slots]
+            room = counts @ np.array(decks, int)
+            for i in self.where(lambda slot: slot.unit.lands_on_carriers and not slot.spare)[::-1]:
+                counts[:, i] = np.minimum(counts[:, i], room)
+                room -= counts[:, i]
+            for i in self.where(lambda slot: slot.spare):
+                counts[:, i] = np.minimum(
+                    counts[:, i], counts[:, self.slots.index(self.slots[i]._replace(spare=False))]
+                )
+        return counts
+
+    def _hit_at_sea(self, among: list[int], keeping: bool, state: State) -> State:
+        if state[RETREATED] or state[JUST_SUNK]:
+            return state
+        if state[SUBMERGED]:
+            among = [i for i in among if i not in self.submarines]
+        if keeping and sum(state[i] for i in self.destroyers) == 1:
+            among = sorted(among, key=lambda i: (self.slots[i].unit.defenceless, i in self.destroyers))
+        return self.hit(state, among)
+
+    def _struck(self, state: State) -> State:
+        """A torpedo in a first strike. Submarines that it sinks are marked if they still bear on this round."""
+        if any(state[i] for i in self.destroyers):
+            return state
+        after = self.moves["torpedo"](changed(state, JUST_SUNK, 0))
+        sunk = state[JUST_SUNK]
+        for i in self.submarines:
+            if after[i] < state[i] and not self.slots[i].spare:
+                if self.sunk_fire:  # one digit for each type of submarine, in a base above any count
+                    sunk += 1001 ** self.submarines.index(i)
+                elif self.sunk_matter and not any(after[j] for j in self.submarines):
+                    sunk = 1
+        return changed(after, JUST_SUNK, sunk)
+
+    def _submerge(self, state: State) -> State:
+        if state[SUBMERGED] or state[JUST_SUNK] or not any(state[i] for i in self.submarines):
+            return state
+        state = changed(state, SUBMERGED, 1)
+        too_late_to_retreat = self.attacking and self.edition.submerge_before_firing
+        return changed(state, COMMITTED, 1) if too_late_to_retreat else state
+
+
+class SeaFight(Fight):
+    """A sea battle. A round opens with a first strike at each side that has no destroyer."""
+
+    def __init__(self, terms: Terms, starts: Iterable[tuple[State, State, Any]]) -> None:
+        super().__init__(terms, starts)
+        self._reach, self._exposed = {}, {}
+        self._laws: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
+        self._placings: dict[tuple, np.ndarray] = {}
+        for side in (self.attacker, self.defender):
+            has = {kind: side.has(lambda slot, k=kind: slot.unit.kind == k) for kind in (*AFLOAT, "air")}  # type: ignore[misc]
+            armed = {kind: side.roster.dice(side.counts, [kind]).any(axis=1) for kind in has}
+            destroyer = side.has(lambda slot: slot.unit.detects_submarines)
+            side.profile = DESTROYER * destroyer + SUBMARINES * (
+                has["submarine"] | (side.states[:, JUST_SUNK] > 0)
+            )
+            sees_submarines = destroyer | (not side.roster.edition.air_needs_destroyer)
+            # One bit each for ships, aircraft and submarines: those it can hit, and those it has.
+            self._reach[side] = (
+                7 * armed["ship"] | 5 * armed["submarine"] | (3 + 4 * sees_submarines) * armed["air"]
+            )
+            self._exposed[side] = has["ship"] + 2 * has["air"] + 4 * has["submarine"]
+        if any("first strike" in side.after for side in (self.attacker, self.defender)):
+            self.steps = ("first strike", "fire")
+
+    def settle(self, a: Any, d: Any, out_of_time: bool = False) -> tuple[Any, Any]:
+        d = self._overrun(a, d)
+        if self.terms.attacker.edition.submerge_before_firing:
+            a, d = self._submerge(self._retreat(a, d, out_of_time), d, True)
+            return a, self._overrun(a, d)
+        a, d = self._submerge(a, d, ~self.attacker.committed[a])
+        return super().settle(a, d, out_of_time)
+
+    def strikes_first(self, firer: Side, target_profile: int) -> bool:
+        """Whether the firer's submarines fire before everything else."""
+        target = self.defender if firer is self.attacker else self.attacker
+        return "first strike" in target.after and not target_profile & DESTROYER
+
+    def _submerge(self, a: Any, d: Any, allowed: Any) -> tuple[Any, Any]:
+        def dive(side: Side, state: Any, enemy_profile: Any) -> Any:
+            if "submerge" not in side.after:
+                return state
+            return np.where(allowed & (enemy_profile & DESTROYER == 0), side.after["submerge"][state], state)
+
+        return dive(self.attacker, a, self.defender.profile[d]), dive(
+            self.defender, d, self.attacker.profile[a]
+        )
+
+    def _can_hit(self, firer: Side, f: Any, target: Side, t: Any) -> Any:
+        return self._reach[firer][f] & self._exposed[target][t] > 0
+
+    def _aim(self, step: str, firer: Side, target: Side, firer_profile: int, target_profile: int) -> Volley:
+        first = self.strikes_first(firer, target_profile)
+        if step == "first strike":
+            law, sizes = self._law(firer, ("submarine",) * first)
+            return Volley([law], [sizes], np.arange(target.size), target.repeated(step if first else "hit"))
+        keeping = ", keeping" if firer_profile & SUBMARINES and "hit, keeping" in target.after else ""
+        torpedoes = bool(firer_profile & SUBMARINES) and not first
+        blind = not firer_profile & DESTROYER and firer.roster.edition.air_needs_destroyer
+        # Low luck pools aircraft apart from ships if either side has submarines, even when they are its own.
+        apart = blind and (target_profile | firer_profile * self.terms.low_luck) & SUBMARINES
+        pools = [("submarine",) * torpedoes, ("air",) * bool(apart), ("ship",) if apart else ABOVE_WATER]
+        laws, sizes_ = zip(*(self._law(firer, kinds) for kinds in pools), strict=True)
+        placed = self._placed(target, keeping, laws[0].shape[1], laws[1].shape[1])
+        if placed[0].size == 1:
+            return Volley([laws[2]], [sizes_[2]], placed[:, 0, 0], target.repeated("hit" + keeping))
+        return Volley(list(laws), list(sizes_), placed, target.repeated("hit" + keeping))
+
+    def _law(self, firer: Side, kinds: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+        if (firer, kinds) not in self._laws:
+            fleet: Any = firer.roster
+            counts = firer.counts.copy()
+            for digit, i in enumerate(fleet.submarines if fleet.sunk_fire else ()):
+                counts[:, i] += firer.states[:, JUST_SUNK] // 1001**digit % 1001
+            self._laws[firer, kinds] = dice.laws(fleet.dice(counts, kinds), self.terms.low_luck)
+        return self._laws[firer, kinds]
+
+    def _placed(self, target: Side, keeping: str, torpedoes: int, air_hits: int) -> np.ndarray:
+        """[state, torpedoes, air hits]: the most casualties that can count, earliest in the order of loss.
+
+        Air hits are placed first. While one of them rests on a ship, a torpedo may take that ship
+        instead and free the air hit, so the torpedo acts as a hit that can go anywhere.
+        """
+        key = (target, keeping, torpedoes, air_hits)
+        if key not in self._placings:
+            hit = "hit" + keeping
+            air_hit = "air " + hit if "air " + hit in target.after else hit
+            start, hits = target.after["next round"], np.arange(air_hits)
+            flying = target.counts[:, target.roster.where(lambda slot: slot.unit.kind == "air")].sum(axis=1)
+            layers = [target.repeated(air_hit)[start].take(hits, axis=1, mode="clip")]
+            for _ in range(torpedoes - 1):
+                now = layers[-1]
+                frees = flying[start, None] - flying[now] < hits
+                layers.append(np.where(frees, target.after[hit][now], target.after["torpedo" + keeping][now]))
+            self._placings[key] = np.stack(layers, axis=1)
+        return self._placings[key]

@@ -1,0 +1,101 @@
+"""Armies as players write them, and as we write them back."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from combat import checks
+
+NICKNAMES = {
+    "infantry": ("i", "inf"),
+    "mechanized infantry": ("mech", "mec", "mech inf", "mech infantry", "mechanised infantry"),
+    "artillery": ("art", "arty", "rtl"),
+    "tank": ("t", "arm", "armor", "armour", "tnk"),
+    "aa gun": ("aa", "aaa", "aagun", "anti aircraft gun", "antiaircraft gun", "antiaircraft artillery"),
+    "fighter": ("fig", "ftr"),
+    "tactical bomber": ("tac", "tac bomber", "tactical"),
+    "bomber": ("bom", "bmb", "bmr", "strat", "strategic bomber"),
+    "submarine": ("sub", "ss"),
+    "transport": ("tra", "trn", "trans"),
+    "destroyer": ("des", "dd"),
+    "cruiser": ("cru", "ca"),
+    "carrier": ("cv", "aircraft carrier"),
+    "battleship": ("bat", "bb"),
+}
+FULL_NAMES = {nickname: name for name, nicknames in NICKNAMES.items() for nickname in (name, *nicknames)}
+NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+SEPARATOR = re.compile(r"[,;+&|/]|\b(?:and|plus)\b")
+COUNT = re.compile(r"(?:(?<![a-z])[x*] ?)?((?:- ?)?\d+(?:\.\d+)?)(?: ?[x*](?![a-z]))?")
+NUMBER_WORD = re.compile(rf"\b({'|'.join(NUMBER_WORDS)})(?= )")
+
+
+def read(text: str) -> dict[str, int]:
+    """The count of each name in the text. Names are checked later, against an edition.
+
+    >>> read("3x Inf + 2 tanks"), read("IIT")
+    ({'inf': 3, 'tanks': 2}, {'infantry': 2, 'tank': 1})
+    """
+    counts: Counter[str] = Counter()
+    for phrase in phrases(text):
+        if re.fullmatch("[it ]+", phrase):
+            counts.update(FULL_NAMES[letter] for letter in phrase.replace(" ", ""))
+            continue
+        phrase = re.sub(
+            r"^an? ", "1 ", NUMBER_WORD.sub(lambda word: str(NUMBER_WORDS.index(word[0])), phrase)
+        )
+        parts = [part.strip(" :=().") for part in COUNT.split(phrase)]
+        names, numbers = parts[::2], parts[1::2] or ["1"]
+        # Every count stands before its name, or every count after: so one end must be bare.
+        stray = names.pop(-1 if names[0] else 0) if len(names) > 1 else ""
+        if stray or not all(names):
+            raise ValueError(f"cannot read {phrase!r}; give each unit one count, as in '3 infantry, 2 tanks'")
+        for name, number in zip(names, numbers, strict=True):
+            value = float(number.replace(" ", ""))
+            counts[name] += checks.whole(f"the count of {name}", int(value) if value.is_integer() else value)
+    return dict(counts)
+
+
+def phrases(text: str) -> list[str]:
+    """The items of a typed list, in lower case."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    text = text.translate(str.maketrans("×−–", "x--", "\ufeff\u200b\"'“”"))
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)  # 1,000
+    lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+    bullets = "-*• " if len(lines) > 1 and all(line.startswith("- ") for line in lines) else "*• "
+    found = []
+    for line in lines:
+        cells = [cell.strip() for cell in SEPARATOR.split(line.lstrip(bullets)) if cell.strip()]
+        is_table_row = len(cells) == 2 and any(cell.isdigit() for cell in cells)  # infantry,3
+        found += [" ".join(cells)] if is_table_row else cells
+    return found
+
+
+def identify(text: str, names: Iterable[str]) -> tuple[str, str]:
+    """The prefix ("", "seaborne " or "damaged ") and the unit that `text` names: one of `names`, or a standard one.
+
+    >>> identify("Seaborne_Armor", [])
+    ('seaborne ', 'tank')
+    """
+    if text in names:
+        return "", text
+    found = re.match(r"(?i)\s*(seaborne|damaged)[\s_-]+", text)
+    prefix, text = (found[1].lower() + " ", text[found.end() :]) if found else ("", text)
+    try:
+        return prefix, checks.lookup("unit", text, dict.fromkeys([*names, *NICKNAMES]))
+    except ValueError as unknown:
+        try:
+            return prefix, FULL_NAMES[checks.lookup("unit", text, FULL_NAMES)]
+        except ValueError:
+            raise unknown from None
+
+
+def write(counts: Mapping[str, int]) -> str:
+    """An army in words.
+
+    >>> write({"infantry": 3, "tank": 2, "bomber": 0})
+    '3 infantry, 2 tanks'
+    """
+    items = [f"{n} {name}{'s' * (n > 1 and name[-1] not in 'ys')}" for name, n in counts.items() if n]
+    return ", ".join(items) or "nothing"
