@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # pandas is slow to import, so it waits until a table is aske
 
 ENDINGS = ("loss", "draw", "stalemate", "win")  # worst to best for the attacker
 LOSS, DRAW, STALEMATE, WIN = range(4)
+Table = TypeVar("Table", "pd.DataFrame", "pd.Series")
 Given = str | Iterable[str] | None
 
 
@@ -39,6 +40,12 @@ def percent(chance: float, sure: bool = True) -> str:
     if chance < 0.001:
         return "<0.0001%" if chance < 1e-6 else f"{100 * chance:.1g}%"
     return ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+
+
+def described(table: Table, inputs: str) -> Table:
+    """The pandas table, now carrying its inputs in words, which a chart of it takes as its subtitle."""
+    table.attrs["description"] = inputs
+    return table
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -134,7 +141,8 @@ class Outcome:
         import pandas as pd
 
         values, weights = self._conditional(column, given)
-        return pd.Series(weights, pd.Index(values, name=column), name="probability").groupby(level=0).sum()
+        law = pd.Series(weights, pd.Index(values, name=column), name="probability").groupby(level=0).sum()
+        return described(law, f"{self.description}{f'; given {given}' if given else ''}; {self.method}")
 
     def standard_error(self, of: str = "win") -> float:
         """The standard error of an ending's chance or of a column's mean; 0 unless simulated."""

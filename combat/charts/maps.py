@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from combat.charts import theme
-from combat.charts.series import frame_of, label, numbers, tall
+from combat.charts.series import frame_of, inputs, label, numbers, tall
 
 CHANCE_LEVELS = (0.05, 0.25, 0.45, 0.55, 0.75, 0.95)
 BAD_TO_GOOD = LinearSegmentedColormap.from_list("bad to good", [theme.RED, theme.PALE, theme.TEAL])
@@ -32,7 +32,7 @@ def heatmap(
     levels: Sequence[float] = CHANCE_LEVELS,
     percent: bool = True,
     diverging: bool = True,
-    missing: str = "undefined",
+    missing: str | None = None,
 ) -> Figure:
     """Cells coloured in bands that change at `levels`: bad to good if `diverging`, else light to dark.
 
@@ -46,6 +46,7 @@ def heatmap(
     edges = [theme.number(level, percent) for level in levels]
     names = [f"under {edges[0]}", *(f"{a} to {b}" for a, b in pairwise(edges)), f"{edges[-1]} or more"]
     band = np.where(np.isnan(values), -1, len(levels) - np.digitize(values, levels))
+    missing = missing or table.attrs.get("missing", "undefined")
     ax, x, y = _cells(ax, frame, band, colours[::-1], names[::-1], key, missing)
     size = 0.8 * theme.font_size(ax)
     roomy = len(x) * 4 * size < 0.6 * theme.room(ax) and len(y) <= 12
@@ -54,7 +55,7 @@ def heatmap(
             ink = "white" if colours[::-1][band[row, column], :3].mean() < 0.4 else theme.INK
             text = label(values[row, column], percent)
             ax.text(x[column], y[row], text, ha="center", va="center", size=size, color=ink)
-    return theme.finish(ax, title, subtitle, frame.columns.name, frame.index.name)
+    return theme.finish(ax, title, subtitle or inputs(table), frame.columns.name, frame.index.name)
 
 
 def regions(
@@ -81,7 +82,7 @@ def regions(
         raise ValueError(f"colours must give a colour for every label, and lacks {uncoloured[0]!r}")
     band = pd.Index(list(colours)).get_indexer(cells).reshape(frame.shape)
     ax, _, _ = _cells(ax, frame, band, to_rgba_array(list(colours.values())), list(colours), key, missing)
-    return theme.finish(ax, title, subtitle, frame.columns.name, frame.index.name)
+    return theme.finish(ax, title, subtitle or inputs(table), frame.columns.name, frame.index.name)
 
 
 def contours(
@@ -112,7 +113,7 @@ def contours(
         ax.clabel(drawn, fmt=lambda level: theme.number(level, True), fontsize=0.9 * size)
     if mark is not None:
         ax.plot(*mark, "o", ms=0.8 * size, mfc="white", mec=theme.INK, mew=size / 6)
-    return theme.finish(ax, title, subtitle, frame.columns.name, frame.index.name)
+    return theme.finish(ax, title, subtitle or inputs(table), frame.columns.name, frame.index.name)
 
 
 def _cells(
@@ -140,9 +141,13 @@ def _cells(
         if places is not None:
             theme.number_ticks(axis, whole=bool((places == places.round()).all()))
         else:
-            slant = {"rotation": 50, "ha": "right", "va": "center", "rotation_mode": "anchor"}
-            slant["rotation"] = 90 if len(x) > 16 else 40
-            theme.name_ticks(axis, index, min(0.9 * size, 0.95 * cell), **(slant if axis is ax.xaxis else {}))
+            small = min(0.9 * size, 0.95 * cell)
+            needed = len(x) * max(theme.width(f"{name}  ", small) for name in index)
+            slant = {"rotation": 90 if len(x) > 16 else 40, "ha": "right", "va": "center"}
+            if needed < 0.6 * theme.room(ax):
+                slant = {"rotation": 0, "ha": "center", "va": "top"}
+            style = {**slant, "rotation_mode": "anchor"} if axis is ax.xaxis else {}
+            theme.name_ticks(axis, index, small, **style)
     handles: list = [Patch(facecolor=colour, edgecolor=theme.SOFT_INK, lw=0.5) for colour in colours]
     if (band < 0).any():
         cross: dict[str, Any] = {"marker": "x", "color": theme.GREY, "ls": "", "mew": size / 14}

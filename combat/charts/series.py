@@ -61,7 +61,7 @@ def lines(
         theme.number_ticks(ax.yaxis, percent)
     if len(drawn) > 1:
         theme.legend(ax, drawn, frame.columns)
-    return theme.finish(ax, title, subtitle, frame.index.name, ylabel)
+    return theme.finish(ax, title, subtitle or inputs(table), frame.index.name, ylabel)
 
 
 def bars(
@@ -103,7 +103,7 @@ def bars(
         ax.set_ylim(len(x) - 0.4, -0.6)
         theme.number_ticks(ax.xaxis, percent)
         theme.name_ticks(ax.yaxis, frame.index, 0.9 * size)
-        return theme.finish(ax, title, subtitle, ylabel, frame.index.name)
+        return theme.finish(ax, title, subtitle or inputs(table), ylabel, frame.index.name)
     if mark is not None:
         ax.axvline(mark, color=theme.INK, lw=size / 10, ls="--")
     reach = np.append(x, x[0] if mark is None else mark)
@@ -111,7 +111,7 @@ def bars(
     ax.set_ylim(low, high)
     theme.number_ticks(ax.xaxis, whole=bool((x == x.round()).all()))
     theme.number_ticks(ax.yaxis, percent)
-    return theme.finish(ax, title, subtitle, frame.index.name, ylabel)
+    return theme.finish(ax, title, subtitle or inputs(table), frame.index.name, ylabel)
 
 
 def draw_bars(
@@ -142,6 +142,11 @@ def numbers(table: Any) -> tuple[pd.DataFrame, np.ndarray]:
     if np.isinf(values).any():
         raise ValueError("table must hold only finite numbers")
     return frame, values
+
+
+def inputs(table: Any) -> str:
+    """What a table was computed from, if the function that made it left word."""
+    return table.attrs.get("description", "")
 
 
 def frame_of(table: Any) -> pd.DataFrame:

@@ -96,7 +96,7 @@ def finish(ax: Axes, title: str, subtitle: str, xlabel: Any = "", ylabel: Any = 
     ax.set_title(
         wrap(title, span, **bold), x=0, y=1, ha="left", va="bottom", color=INK, **bold, **literal(title)
     )
-    ax.title.set_transform(offset_copy(ax.transAxes, figure, indent, height + 0.1 * size, "points"))
+    ax.title.set_transform(offset_copy(ax.transAxes, figure, indent, height + 0.35 * size, "points"))
     if isinstance(figure, Chart):
         fit(ax, sides=False)
     return figure
@@ -194,7 +194,7 @@ def wrap(text: str, points: float, **font: Any) -> str:
         widest = max(
             (text_to_path.get_text_width_height_descent(s, face, False)[0] for s in lines), default=0
         )
-        if widest <= 0.96 * points or letters <= 12:  # hinting widens text a little on screen
+        if widest <= 0.95 * points or letters <= 12:  # hinting widens text a little on screen
             return "\n".join(lines)
         letters = int(0.93 * max(map(len, lines)) * points / widest)
 

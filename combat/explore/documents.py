@@ -1,19 +1,22 @@
 """Explorers for the three documents' own battles."""
 
+import time
 from typing import Any
 
 import numpy
 import pandas
 
+import combat.axis_allies
 import combat.coinflip
 import combat.freeciv
 from combat import charts
-from combat.explore.controls import slider
+from combat.explore.controls import choice, slider, text
 from combat.explore.explorer import Explorer
 from combat.explore.trace import Traced, View, traced
 from combat.outcome import percent
 
-coinflip, freeciv, np, pd = map(traced, (combat.coinflip, combat.freeciv, numpy, pandas))
+axis_allies, coinflip, freeciv = map(traced, (combat.axis_allies, combat.coinflip, combat.freeciv))
+np, pd = traced(numpy), traced(pandas)
 
 
 def unit_controls(side: str, strength: float, hp: int, firepower: int = 1) -> dict[str, Any]:
@@ -155,3 +158,28 @@ def equivalent_killer() -> Explorer:
         return View(charts.lines, pd.DataFrame(curves, hp), options)
 
     return Explorer("equivalent killer", view, artillery_and_partisan())
+
+
+def simulation() -> Explorer:
+    """The Axis & Allies article's simulator, with the exact answer beside its estimate.
+
+    >>> simulation().result.trials
+    1000
+    """
+
+    def view(v: Any) -> View:
+        start = time.perf_counter()
+        result = axis_allies.simulate(v.attacker, v.defender, trials=v.trials, seed=v.seed)
+        took = 1000 * (time.perf_counter() - start)
+        exact = combat.axis_allies.battle(v.attacker, v.defender).percent("win")
+        return View(
+            charts.outcomes, result, details=f"Simulated in {took:.0f} ms. The exact win chance is {exact}."
+        )
+
+    trials = choice("Trials", [(f"{10**power:,}", 10**power) for power in range(1, 7)], 1000)
+    controls = {
+        "Attacker": {"attacker": text("Units", "IIITT")},
+        "Defender": {"defender": text("Units", "IIII")},
+        "Dice": {"seed": slider("Seed", 1, 1, 100), "trials": trials},
+    }
+    return Explorer("simulation", view, controls, slow=True)

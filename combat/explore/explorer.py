@@ -214,7 +214,7 @@ class Explorer(widgets.VBox):
         kernel = getattr(get_ipython(), "kernel", None)
         request = kernel.get_parent() if kernel else {}
         cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
-        if not cell:
+        if not cell:  # outside a notebook, or in another widget's callback
             return
         run, explorers = _by_cell.get(cell, ("", []))
         if run != request["header"]["msg_id"]:

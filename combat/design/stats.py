@@ -1,0 +1,59 @@
+"""What each of a Freeciv attacker's stats is worth."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from combat import checks
+from combat.freeciv.fight import Attack, Unit, single, win_chance
+from combat.freeciv.targets import stat_named
+from combat.outcome import described
+
+LABELS = {"strength": "Strength", "hp": "Hit points", "firepower": "Firepower"}
+
+
+def stat_worth(attacker: Unit, defender: Unit, rounds: int | None = None) -> pd.Series:
+    """How much win chance one more point of each stat adds.
+
+    >>> stat_worth(Unit(2, 10), Unit(3, 10)).round(3).to_dict()
+    {'Strength +1': 0.314, 'Hit points +1': 0.059, 'Firepower +1': 0.535}
+    """
+    rounds = rounds if rounds is None else checks.whole("rounds", rounds, 1)
+    now = win_chance(single("attacker", attacker), single("defender", defender), rounds)
+    better = {
+        f"{label} +1": replace(attacker, **{s: getattr(attacker, s) + 1}) for s, label in LABELS.items()
+    }
+    gains = {label: win_chance(unit, defender, rounds) - now for label, unit in better.items()}
+    return described(pd.Series(gains, name="gain"), _inputs(attacker, defender, rounds))
+
+
+def chance_grid(
+    attacker: Unit, defender: Unit, rounds: int | None = None, **two_stats: Sequence
+) -> pd.DataFrame:
+    """The win chance as two of the attacker's stats vary: the first across, the second down.
+
+    >>> chance_grid(Unit(1, 1), Unit(1, 1), strength=[1, 3], hp=[1, 2]).to_numpy().tolist()
+    [[0.5, 0.75], [0.75, 0.9375]]
+    """
+    stats = {
+        stat_named(name): np.atleast_1d(checks.reals(name, values)) for name, values in two_stats.items()
+    }
+    if len(two_stats) != 2 or len(stats) != 2 or any(values.ndim > 1 for values in stats.values()):
+        raise ValueError(
+            f"give lists of values for two different stats of {list(LABELS)}, not {list(two_stats)}"
+        )
+    rounds = rounds if rounds is None else checks.whole("rounds", rounds, 1)
+    (across, xs), (down, ys) = stats.items()
+    varied = replace(single("attacker", attacker), **{across: xs, down: ys[:, None]})
+    index = pd.Index(getattr(varied, down)[:, 0], name=LABELS[down])
+    columns = pd.Index(getattr(varied, across), name=LABELS[across])
+    grid = pd.DataFrame(win_chance(varied, single("defender", defender), rounds), index, columns)
+    return described(grid, _inputs(attacker, defender, rounds))
+
+
+def _inputs(attacker: Unit, defender: Unit, rounds: int | None) -> str:
+    return (
+        f"From attacker ({attacker}) against defender ({defender}), {Attack(attacker, rounds).manner}; exact"
+    )
