@@ -1,0 +1,1 @@
+"""Real Freeciv rulesets: a game situation in, plain Units out."""

@@ -1,0 +1,227 @@
+"""Read Freeciv's section files: `[section]`, `key = value, value` and `key = { table }`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+MOST_BYTES = 20_000_000  # for a file together with all that it includes
+MOST_INCLUDES = 200
+LARGEST = 2**31 - 1  # the engine's integers
+
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_TOKEN = re.compile(
+    rf"""(?:[^\S\n]++|[;\#][^\n]*+)*+
+    (?: (?P<end>     \n(?:\s++|[;\#][^\n]*+)*+ | \Z)
+      | (?P<key>     \w[\w.-]*+(?:,[0-9]++)?)[^\S\n]*+=
+      | (?P<string>  {_STRING}) | _\(\s*+(?P<marked>{_STRING})\s*+\) | \$(?P<raw>[^$]*+)\$
+      | (?P<mark>    [,{{}}])
+      | (?P<section> \[[^\]\n]*+\])
+      | (?P<number>  [-+]?[0-9]{{1,18}}(?:\.[0-9]*+)?)(?![\w.])
+      | (?P<truth>   true|false)\b
+      | \*include[^\S\n]*+"(?P<include>[^"\n]*+)"
+      | (?P<file>    \*[^*\n]*+\*)
+      | (?P<other>   [^\n]{{1,30}})
+    )""",
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
+
+
+class RulesetError(ValueError):
+    """A ruleset cannot be read or used. The message says where and why."""
+
+
+class Place(NamedTuple):
+    """A position in a file. Its line is only counted when an error needs it."""
+
+    path: Path
+    text: str
+    offset: int
+
+    def error(self, problem: str) -> RulesetError:
+        line = self.text.count("\n", 0, self.offset) + 1
+        return RulesetError(f"{self.path}, line {line}: {problem}")
+
+
+class Section:
+    """A section, or a row of a table. Keys are in lower case; a key without a default is required."""
+
+    def __init__(self, name: str, place: Place) -> None:
+        self.name, self.place = name, place
+        self.entries: dict[str, tuple[list, Place]] = {}
+
+    def error(self, key: str, problem: str) -> RulesetError:
+        place = self.entries[key][1] if key in self.entries else self.place
+        return place.error(f"`{key}` in [{self.name}] {problem}")
+
+    def text(self, key: str, default: str | None = None) -> str:
+        return self._one(key, self._values(key, (str,), "text in quotes"), default)
+
+    def number(self, key: str, default: int | None = None, least: int = 0, most: int = LARGEST) -> int:
+        return self._one(key, self.numbers(key, least, most), default)
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        return bool(self._one(key, self._values(key, (bool, int), "TRUE or FALSE"), default))
+
+    def value(self, key: str) -> Any:
+        return self._one(key, self._values(key, (str, bool, int), "a single value"), None)
+
+    def texts(self, key: str) -> list[str]:
+        return [text for text in self._values(key, (str,), "text in quotes") if text]
+
+    def numbers(self, key: str, least: int = 0, most: int = LARGEST) -> list[int]:
+        numbers = self._values(key, (int,), "a whole number")
+        if not all(least <= number <= most for number in numbers):
+            raise self.error(key, f"must be from {least:,} to {most:,}")
+        return numbers
+
+    def rows(self, key: str) -> list[Section]:
+        return [] if self.entries.get(key, [[""]])[0] == [""] else self._values(key, (Section,), "a table")
+
+    def _values(self, key: str, kinds: tuple[type, ...], wanted: str) -> list:
+        values = self.entries[key][0] if key in self.entries else []
+        if any(type(value) not in kinds for value in values):
+            raise self.error(key, f"must be {wanted}")
+        return values
+
+    def _one(self, key: str, values: list, default: Any) -> Any:
+        if len(values) > 1 or (not values and default is None):
+            raise self.error(key, "must be a single value" if values else "is missing")
+        return values[0] if values else default
+
+
+class SectionFile:
+    """A parsed file. Included files are looked for under `data`, and nowhere else."""
+
+    def __init__(self, path: Path, data: Path) -> None:
+        self.path, self.sections = path, dict[str, Section]()
+        self._data, self._bytes, self._includes = data, 0, 0
+        self._tokens = self._tokenize(path, ())
+        self._kind, self._text, self._place = "end", "", Place(path, "", 0)
+        section = None
+        while self._advance() != "eof":
+            if self._kind == "section":
+                name = self._text[1:-1].strip().lower()
+                section = self.sections.setdefault(name, Section(name, self._place))
+            elif self._kind == "key" and section:
+                key, place = self._text.lower(), self._place
+                if key in section.entries:
+                    raise place.error(f"`{key}` is set twice in [{section.name}]")
+                self._skip_lines()
+                section.entries[key] = self._table(section) if self._kind == "{" else self._list(), place
+                if self._kind != "end":
+                    raise self._expected("a comma or the end of the line")
+            elif self._kind != "end":
+                raise self._expected("`key = value` or a [section]" if section else "a [section]")
+
+    def __getitem__(self, name: str) -> Section:
+        """A section by name; an empty one if it is absent."""
+        return self.sections.get(name) or Section(name, Place(self.path, "", 0))
+
+    def starting(self, prefix: str) -> list[Section]:
+        return [section for name, section in self.sections.items() if name.startswith(prefix)]
+
+    def _table(self, section: Section) -> list[Section]:
+        self._skip_lines()
+        columns, rows = [str(name).lower() for name in self._list()], []
+        while self._kind != "}":
+            if self._kind != "end":
+                raise self._expected("a comma, the end of the row or `}`")
+            if self._skip_lines() != "}":
+                row = Section(section.name, self._place)
+                values = self._list()
+                row.entries = {key: ([value], row.place) for key, value in zip(columns, values, strict=False)}
+                row.entries.get(columns[-1], [[]])[0].extend(values[len(columns) :])
+                rows.append(row)
+        self._advance()
+        return rows
+
+    def _list(self) -> list:
+        values = [self._value()]
+        while self._advance() == ",":
+            self._skip_lines()
+            values.append(self._value())
+        return values
+
+    def _value(self) -> Any:
+        match self._kind:
+            case "string" | "marked":
+                return re.sub(r"\\(.)", _unescape, self._text[1:-1], flags=re.DOTALL)
+            case "number":
+                return float(self._text) if "." in self._text else int(self._text)
+            case "truth":
+                return self._text.lower() == "true"
+            case "raw" | "file":  # a file used as a string is only ever help text, so it stays unread
+                return self._text
+        raise self._expected('a number, TRUE, FALSE or "text in quotes"')
+
+    def _advance(self) -> str:
+        self._kind, self._text, self._place = next(self._tokens, None) or ("eof", "", self._place)
+        return self._kind
+
+    def _skip_lines(self) -> str:
+        while self._advance() == "end":
+            pass
+        return self._kind
+
+    def _expected(self, wanted: str) -> RulesetError:
+        found = {"end": "the end of the line", "eof": "the end of the file"}.get(
+            self._kind, repr(self._text[:30])
+        )
+        return self._place.error(f"expected {wanted}, but found {found}")
+
+    def _tokenize(self, path: Path, parents: tuple[Path, ...]) -> Iterator[tuple[str, str, Place]]:
+        text = self._read(path)
+        for match in _TOKEN.finditer(text):
+            kind = str(match.lastgroup)
+            place = Place(path, text, match.start(kind))
+            if kind == "include":
+                trail = (*parents, path.resolve())
+                yield from self._tokenize(self._included(match[kind], place, trail), trail)
+            else:
+                yield match[kind] if kind == "mark" else kind, match[kind], place
+
+    def _included(self, name: str, place: Place, trail: tuple[Path, ...]) -> Path:
+        self._includes += 1
+        try:
+            path = find(self._data, name).resolve()
+        except (OSError, ValueError, RuntimeError) as error:
+            raise place.error(f"cannot include {name!r}: {error}") from None
+        if not path.is_relative_to(self._data.resolve()):
+            raise place.error(f"{name!r} is outside the data folder {self._data}")
+        if path in trail:
+            raise place.error(f"{name!r} includes itself, in a loop")
+        if self._includes > MOST_INCLUDES:
+            raise place.error(f"a file may have at most {MOST_INCLUDES} includes")
+        if not path.is_file():
+            raise place.error(f"{name!r} is not in {self._data}; copy it there from Freeciv's data folder")
+        return path
+
+    def _read(self, path: Path) -> str:
+        try:
+            if not path.is_file():
+                raise RulesetError(f"{path} is missing")
+            self._bytes += path.stat().st_size
+            if self._bytes > MOST_BYTES:
+                raise RulesetError(f"{self.path}, with what it includes, is over {MOST_BYTES // 10**6} MB")
+            return path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise RulesetError(f"{path}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
+        except OSError as error:
+            raise RulesetError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def find(folder: Path, name: str) -> Path:
+    """The path `name` under `folder`, in another letter case if only that exists, as on Windows."""
+    for part in Path(name).parts:
+        if not (folder / part).exists() and folder.is_dir():
+            part = min((p.name for p in folder.iterdir() if p.name.lower() == part.lower()), default=part)
+        folder /= part
+    return folder
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return {"n": "\n", "\n": ""}.get(match[1], match[1])
