@@ -1,16 +1,22 @@
-"""One battle, solved or simulated."""
+"""One battle: solved, simulated, or mapped for when to leave it."""
+
+from __future__ import annotations
 
 import secrets
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from combat import checks
 from combat.axis_allies import editions
 from combat.axis_allies.army import Retreat, Wave, as_army
+from combat.axis_allies.forecast import PROFIT, plan_retreats
 from combat.axis_allies.result import BattleOutcome
 from combat.axis_allies.staging import Setup
 from combat.axis_allies.trials import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_TRIALS = 10**9
 
@@ -70,6 +76,35 @@ def simulate(
     return setup.outcome(
         setup.play(drawn, lambda fight, *start: Table(fight, rng).play(*start)), trials, seed
     )
+
+
+def retreat_map(
+    attacker: Any,
+    defender: Any,
+    *,
+    territory_value: float = 0,
+    edition: str | editions.Edition = "1942",
+    must_take: int = 0,
+    low_luck: bool = False,
+) -> pd.DataFrame:
+    """The mean IPCs gained by fighting on rather than retreating, by each side's hit points left.
+
+    Retreat where it is negative. Losses follow each order of loss, and later retreats are the best ones.
+
+    >>> retreat_map("2 tanks", "2 infantry").round(2).to_numpy().tolist()
+    [[-0.75, -2.36], [0.3, -1.05]]
+    """
+    import pandas as pd
+
+    retreat = Retreat(below_profit=0, territory_value=territory_value)
+    setup = prepare(attacker, defender, edition, low_luck, must_take=must_take, retreat=retreat)
+    tops = setup.terms.attacker.next_round(setup.start), setup.terms.defender.state(setup.defenders)
+    fight, states, axes = setup.fight([(*tops, 1)]), [], []
+    for name, side, top in zip(("Attacker", "Defender"), (fight.attacker, fight.defender), tops, strict=True):
+        most = side.hit_points[side.number[top]]
+        states.append(side.repeated("hit", most + 1)[side.number[top], :most][::-1])
+        axes.append(pd.RangeIndex(1, most + 1, name=f"{name}'s hit points"))
+    return pd.DataFrame(plan_retreats(fight)[PROFIT][np.ix_(*states)], *axes).astype("Float64")
 
 
 def prepare(

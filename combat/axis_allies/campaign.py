@@ -10,8 +10,8 @@ from combat import checks
 from combat.axis_allies import editions, notation
 from combat.axis_allies.army import HABITS, MOST_UNITS, Army, Wave, as_army
 from combat.axis_allies.result import BattleOutcome
-from combat.axis_allies.staging import Played, Rows, Setup, describe, is_at_sea, merge, outcome, stack
 from combat.axis_allies.side import State, TooLarge
+from combat.axis_allies.staging import Played, Rows, Setup, describe, is_at_sea, merge, outcome, stack
 from combat.progress import progress
 
 MOST_WAVES = 20

@@ -36,6 +36,7 @@ class UnitType:
     detects_submarines: bool = False
     deck_space: int = 0
     lands_on_carriers: bool = False
+    raid_bonus: int | None = None  # added to its die of damage; None if it cannot bomb factories
 
     def __post_init__(self) -> None:
         clean = {
@@ -49,6 +50,8 @@ class UnitType:
             clean[name] = checks.whole(name, getattr(self, name), 0, 6)
         for name in ("defenceless", "bombards", "detects_submarines", "lands_on_carriers"):
             clean[name] = checks.flag(name, getattr(self, name))
+        if self.raid_bonus is not None:
+            clean["raid_bonus"] = checks.whole("raid_bonus", self.raid_bonus, 0, 6)
         vars(self).update(clean)
 
 
@@ -70,7 +73,7 @@ class Edition:
     submerge_before_firing: bool = True  # otherwise at the end of a round
     repairs: bool = True  # damaged ships are whole again after a battle
     factories_fire: bool = True  # otherwise only an AA gun shoots at a raid
-    raid_bonus: int | None = 0  # added to a bomber's die; None if the edition has no raids
+    interceptors: bool = True  # fighters may escort a raid, and meet it
     raid_limit: int | None = 2  # damage stops at this many times the territory's value
 
     def __post_init__(self) -> None:
@@ -79,7 +82,8 @@ class Edition:
     def with_unit(self, name: str, **values: Any) -> Edition:
         """A copy with some of a unit's values changed, or with a new unit; see `UnitType`.
 
-        >>> house = edition("1942").with_unit("tank", cost=5).with_unit("militia", cost=2, attack=0, defence=2)
+        >>> house = edition("1942").with_unit("tank", cost=5)
+        >>> house = house.with_unit("militia", cost=2, attack=0, defence=2)
         >>> house.units["tank"].cost, house.units["militia"].defence
         (5, 2)
         """
@@ -93,7 +97,7 @@ class Edition:
         except ValueError:
             if not values.keys() >= {"cost", "attack", "defence"}:
                 raise ValueError(
-                    f"{name!r} is not one of {list(self.units)}, and a new unit needs cost, attack and defence"
+                    f"{name!r} is not in {list(self.units)}; a new unit needs cost, attack and defence"
                 ) from None
             name, unit = name.strip(), UnitType(**values)
         else:
@@ -119,8 +123,10 @@ UNITS = {
     "tank": UnitType(6, 3, 3),
     "aa gun": UnitType(5, 0, 0, anti_air=1, defenceless=True),
     "fighter": UnitType(10, 3, 4, "air", lands_on_carriers=True),
-    "tactical bomber": UnitType(11, 3, 3, "air", supported_by=("fighter", "tank"), lands_on_carriers=True),
-    "bomber": UnitType(12, 4, 1, "air"),
+    "tactical bomber": UnitType(
+        11, 3, 3, "air", supported_by=("fighter", "tank"), lands_on_carriers=True, raid_bonus=0
+    ),
+    "bomber": UnitType(12, 4, 1, "air", raid_bonus=0),
     "submarine": UnitType(6, 2, 1, "submarine"),
     "transport": UnitType(7, 0, 0, "ship", defenceless=True),
     "destroyer": UnitType(8, 2, 2, "ship", detects_submarines=True),
@@ -143,6 +149,7 @@ _OLD_GUNS: dict[str, Any] = {"aa_shots": None, "aa_casualties": False, "factorie
 _OLD_RULES: dict[str, Any] = {
     **_OLD_GUNS,
     "bombard_limit": False,
+    "interceptors": False,
     "air_needs_destroyer": False,
     "submerge_before_firing": False,
 }
@@ -153,7 +160,12 @@ _OLD_UNITS: dict[str, Any] = {
 }
 _EDITIONS = (
     Edition("1942", _units(*_ONLY_1940)),
-    Edition("1940", _units(carrier={"cost": 16, "attack": 0, "hits": 2}), repairs=False, raid_bonus=2),
+    Edition(
+        "1940",
+        _units(carrier={"cost": 16, "attack": 0, "hits": 2}, bomber={"raid_bonus": 2}),
+        repairs=False,
+        raid_limit=None,
+    ),
     Edition(
         "anniversary", _units(*_ONLY_1940, tank={"cost": 5}, aa_gun={"cost": 6}), aa_by_type=True, **_OLD_GUNS
     ),
@@ -196,10 +208,10 @@ _EDITIONS = (
         _units(
             *_ONLY_1940,
             *("artillery", "aa gun", "cruiser"),
+            bomber={"raid_bonus": None},
             carrier={"cost": 12},
             battleship={"cost": 16, "bombards": False},
         ),
-        raid_bonus=None,
     ),
 )
 EDITIONS = MappingProxyType({rules.name: rules for rules in _EDITIONS})

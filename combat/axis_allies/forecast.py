@@ -3,39 +3,44 @@
 import numpy as np
 
 from combat.axis_allies.rounds import Fight
+from combat.axis_allies.side import RETREATED
 from combat.axis_allies.solve import check_size
-from combat.axis_allies.transitions import transitions
+from combat.axis_allies.transitions import product, transitions
 from combat.progress import progress
 
 PROFIT, CHANCE = range(2)
+MOST_PAIRS = 12_000_000  # a forecast visits every pair of states, however unlikely
 TIE = 1e-11  # an attacker with nothing to gain by leaving stays, whatever the rounding
 
 
 def plan_retreats(fight: Fight) -> np.ndarray:
     """Set `fight.leaves`, working back from the end of the battle; later retreats are chosen the same way.
 
-    Returns [PROFIT or CHANCE, a, d]: the IPCs gained by fighting on rather than leaving, and the chance of success.
+    Returns a table [PROFIT or CHANCE, a, d] of the IPCs gained by fighting on rather than leaving, and
+    of the chance of success. It is NaN where there is no choice to make.
     """
-    check_size(fight)
+    check_size(fight, MOST_PAIRS)
     attacker, defender, retreat = fight.attacker, fight.defender, fight.terms.retreat
     least_profit = -np.inf if retreat.below_profit is None else retreat.below_profit - TIE
     least_chance = (retreat.below_win_chance or 0) - TIE
     steps, everyone = transitions(fight), np.arange(defender.size)
-    live, strikes = steps.select(everyone), len(fight.steps) == 2
+    live, two_steps = steps.select(np.ones(defender.size), 0), len(fight.steps) == 2
     values = np.zeros((2, attacker.size, defender.size))
-    struck, outlook = np.zeros_like(values), np.zeros_like(values)
+    struck, outlook = np.zeros_like(values), np.full_like(values, np.nan)
     leaves = np.zeros(values.shape[1:], bool)
     for a in progress(range(attacker.size)[::-1], "Planning retreats"):
         next_a, next_d = fight.settle(np.full(defender.size, a), everyone)
         goes_on = fight.goes_on(next_a, next_d)
         fights = goes_on & (next_a == a) & (next_d == everyone)
+        strikes = two_steps and not attacker.states[a, RETREATED]
         if strikes or fights.any():
             fire = steps.step("fire", a, live)
-            onward, staying = fire.expect(values), fire.staying(live)
+            onward, staying = fire.expect(values), fire.staying()
         if strikes:
             struck[:, a], closing = onward, staying
-            strike = steps.step("first strike", a, live)
-            onward, staying = strike.expect(struck), strike.staying(live) @ closing
+            if fight.may_strike_first(a, live):
+                strike = steps.step("first strike", a, live)
+                onward, staying = strike.expect(struck), product(strike.staying(), closing)
         row, gone = values[:, a], attacker.after["retreat"][a]
         prize = retreat.territory_value * fight.captured(next_a, next_d)
         row[PROFIT] = attacker.worth[next_a] - defender.worth[next_d] + prize

@@ -38,10 +38,11 @@ class Fleet(Roster):
         self.is_struck = bool(enemy.submarines) and (enemy.attacking or edition.defenders_strike_first)
         self.sunk_fire = edition.submarines_always_fire and bool(enemy.destroyers)
         self.sunk_matter = low_luck or enemy.army.keep_destroyer
+        dives_at_once = self.army.submerge and edition.submerge_before_firing
         kinds: dict[str, tuple[str, ...]] = {"hit": (*AFLOAT, "air")}
         if enemy.submarines:
             kinds["torpedo"] = AFLOAT
-        if enemy.aircraft and edition.air_needs_destroyer and self.submarines:
+        if enemy.aircraft and edition.air_needs_destroyer and self.submarines and not dives_at_once:
             kinds["air hit"] = ABOVE_WATER
         for name, targets in kinds.items():
             among = [i for i, slot in enumerate(self.slots) if slot.unit.kind in targets]
@@ -70,7 +71,7 @@ class Fleet(Roster):
 
     def in_battle(self, states: np.ndarray) -> np.ndarray:
         counts = super().in_battle(states)
-        counts[np.ix_(states[:, SUBMERGED] > 0, self.submarines)] = 0
+        counts[:, self.submarines] *= 1 - states[:, [SUBMERGED]]
         return counts
 
     def survivors(self, states: np.ndarray) -> np.ndarray:
@@ -88,19 +89,19 @@ class Fleet(Roster):
         return counts
 
     def _hit_at_sea(self, among: list[int], keeping: bool, state: State) -> State:
-        if state[RETREATED] or state[JUST_SUNK]:
+        if state[RETREATED] or state[JUST_SUNK] or state[COMMITTED]:
             return state
         if state[SUBMERGED]:
             among = [i for i in among if i not in self.submarines]
         if keeping and sum(state[i] for i in self.destroyers) == 1:
-            among = sorted(among, key=lambda i: (self.slots[i].unit.defenceless, i in self.destroyers))
+            among = sorted(among, key=lambda i: (self.slots[i].is_shielded, i in self.destroyers))
         return self.hit(state, among)
 
     def _struck(self, state: State) -> State:
-        """A torpedo in a first strike. Submarines that it sinks are marked if they still bear on this round."""
+        """A torpedo in a first strike. Submarines it sinks are marked if they still bear on the round."""
         if any(state[i] for i in self.destroyers):
             return state
-        after = self.moves["torpedo"](changed(state, JUST_SUNK, 0))
+        after = self.moves["torpedo"](self.next_round(state))
         sunk = state[JUST_SUNK]
         for i in self.submarines:
             if after[i] < state[i] and not self.slots[i].spare:
@@ -108,10 +109,15 @@ class Fleet(Roster):
                     sunk += 1001 ** self.submarines.index(i)
                 elif self.sunk_matter and not any(after[j] for j in self.submarines):
                     sunk = 1
-        return changed(after, JUST_SUNK, sunk)
+        return (*after[:JUST_SUNK], sunk, state[COMMITTED])
 
     def _submerge(self, state: State) -> State:
-        if state[SUBMERGED] or state[JUST_SUNK] or not any(state[i] for i in self.submarines):
+        if (
+            state[RETREATED]
+            or state[SUBMERGED]
+            or state[JUST_SUNK]
+            or not any(state[i] for i in self.submarines)
+        ):
             return state
         state = changed(state, SUBMERGED, 1)
         too_late_to_retreat = self.attacking and self.edition.submerge_before_firing
@@ -150,7 +156,15 @@ class SeaFight(Fight):
         a, d = self._submerge(a, d, ~self.attacker.committed[a])
         return super().settle(a, d, out_of_time)
 
-    def strikes_first(self, firer: Side, target_profile: int) -> bool:
+    def may_strike_first(self, a: int, d: Any) -> bool:
+        own = int(self.attacker.profile[a])
+        return any(
+            (own & SUBMARINES and self._strikes_first(self.attacker, other))
+            or (other & SUBMARINES and self._strikes_first(self.defender, own))
+            for other in set(self.defender.profile[d].tolist())
+        )
+
+    def _strikes_first(self, firer: Side, target_profile: int) -> bool:
         """Whether the firer's submarines fire before everything else."""
         target = self.defender if firer is self.attacker else self.attacker
         return "first strike" in target.after and not target_profile & DESTROYER
@@ -169,10 +183,15 @@ class SeaFight(Fight):
         return self._reach[firer][f] & self._exposed[target][t] > 0
 
     def _aim(self, step: str, firer: Side, target: Side, firer_profile: int, target_profile: int) -> Volley:
-        first = self.strikes_first(firer, target_profile)
+        first = self._strikes_first(firer, target_profile)
         if step == "first strike":
             law, sizes = self._law(firer, ("submarine",) * first)
-            return Volley([law], [sizes], np.arange(target.size), target.repeated(step if first else "hit"))
+            return Volley(
+                [law],
+                [sizes],
+                np.arange(target.size),
+                target.repeated(step if first else "hit", law.shape[1]),
+            )
         keeping = ", keeping" if firer_profile & SUBMARINES and "hit, keeping" in target.after else ""
         torpedoes = bool(firer_profile & SUBMARINES) and not first
         blind = not firer_profile & DESTROYER and firer.roster.edition.air_needs_destroyer
@@ -181,9 +200,10 @@ class SeaFight(Fight):
         pools = [("submarine",) * torpedoes, ("air",) * bool(apart), ("ship",) if apart else ABOVE_WATER]
         laws, sizes_ = zip(*(self._law(firer, kinds) for kinds in pools), strict=True)
         placed = self._placed(target, keeping, laws[0].shape[1], laws[1].shape[1])
+        losses = target.repeated("hit" + keeping, laws[2].shape[1])
         if placed[0].size == 1:
-            return Volley([laws[2]], [sizes_[2]], placed[:, 0, 0], target.repeated("hit" + keeping))
-        return Volley(list(laws), list(sizes_), placed, target.repeated("hit" + keeping))
+            return Volley([laws[2]], [sizes_[2]], placed[:, 0, 0], losses)
+        return Volley(list(laws), list(sizes_), placed, losses)
 
     def _law(self, firer: Side, kinds: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
         if (firer, kinds) not in self._laws:
@@ -206,7 +226,7 @@ class SeaFight(Fight):
             air_hit = "air " + hit if "air " + hit in target.after else hit
             start, hits = target.after["next round"], np.arange(air_hits)
             flying = target.counts[:, target.roster.where(lambda slot: slot.unit.kind == "air")].sum(axis=1)
-            layers = [target.repeated(air_hit)[start].take(hits, axis=1, mode="clip")]
+            layers = [target.repeated(air_hit, air_hits)[start, :air_hits]]
             for _ in range(torpedoes - 1):
                 now = layers[-1]
                 frees = flying[start, None] - flying[now] < hits

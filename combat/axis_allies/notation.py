@@ -64,7 +64,7 @@ def phrases(text: str) -> list[str]:
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)  # 1,000
     lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     bullets = "-*• " if len(lines) > 1 and all(line.startswith("- ") for line in lines) else "*• "
-    found = []
+    found: list[str] = []
     for line in lines:
         cells = [cell.strip() for cell in SEPARATOR.split(line.lstrip(bullets)) if cell.strip()]
         is_table_row = len(cells) == 2 and any(cell.isdigit() for cell in cells)  # infantry,3
@@ -73,7 +73,7 @@ def phrases(text: str) -> list[str]:
 
 
 def identify(text: str, names: Iterable[str]) -> tuple[str, str]:
-    """The prefix ("", "seaborne " or "damaged ") and the unit that `text` names: one of `names`, or a standard one.
+    """The prefix ("", "seaborne " or "damaged ") and the unit meant: one of `names`, or a standard one.
 
     >>> identify("Seaborne_Armor", [])
     ('seaborne ', 'tank')

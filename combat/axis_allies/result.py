@@ -66,12 +66,11 @@ class BattleOutcome(Outcome):
     def sentence(self) -> str:
         retreats = f" and retreats {self._percent(self.columns['retreated'])}" * bool(self.retreat)
         if self.for_territory:
-            return f"The attacker captures the territory {self._percent(self.columns['captured'])} of the time{retreats}"
-        return (
-            f"The attacker wins {self.percent('win')} of the time{retreats}"
-            if retreats
-            else super().sentence()
-        )
+            captures = self._percent(self.columns["captured"])
+            return f"The attacker captures the territory {captures} of the time{retreats}"
+        if retreats:
+            return f"The attacker wins {self.percent('win')} of the time{retreats}"
+        return super().sentence()
 
     def standard_error(self, of: str = "win") -> float:
         """The standard error of an ending's chance, of `capture` or `retreat`, or of a column's mean."""

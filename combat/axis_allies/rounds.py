@@ -86,8 +86,9 @@ class Fight:
     def __init__(self, terms: Terms, starts: Iterable[tuple[State, State, Any]]) -> None:
         self.terms = terms
         attackers, defenders, _ = zip(*starts, strict=True)
-        self.attacker = Side(terms.attacker, attackers, _most_states(attackers))
-        self.defender = Side(terms.defender, defenders, _most_states(defenders))
+        most = min(MOST_STATES, MOST_ENTRIES // max(map(sum, attackers + defenders)))
+        self.attacker = Side(terms.attacker, attackers, most)
+        self.defender = Side(terms.defender, defenders, most)
         self.leaves: np.ndarray | None = None  # [a, d]: where a forecast has chosen to retreat
         self._volleys: dict[tuple, Volley] = {}
 
@@ -124,20 +125,22 @@ class Fight:
 
     def captured(self, a: Any, d: Any) -> Any:
         """Whether the territory falls, if the battle ends here."""
-        return self.attacker.counts[:, self.terms.attacker.land].any(axis=1)[a] & (
-            self.defender.hit_points[d] == 0
-        )
+        on_land = self.attacker.has(lambda slot: slot.unit.kind == "land")
+        return on_land[a] & (self.defender.hit_points[d] == 0)
 
     def succeeded(self, a: Any, d: Any) -> Any:
         """Whether the attacker has what it came for: the territory, or without land units a win."""
         if self.terms.attacker.land:
             return self.captured(a, d)
-        defenders = self.defender.survivors[:, self.terms.defender.fighting]
-        return self.attacker.survivors.any(axis=1)[a] & ~defenders.any(axis=1)[d]
+        return (self.attacker.units[a] > 0) & (self.defender.units[d] == 0)
+
+    def may_strike_first(self, a: int, d: Any) -> bool:
+        """Whether a round between `a` and any of `d` has a first strike."""
+        return False
 
     def _aim(self, step: str, firer: Side, target: Side, firer_profile: int, target_profile: int) -> Volley:
         law, sizes = dice.laws(self._dice[firer], self.terms.low_luck)
-        return Volley([law], [sizes], target.after["next round"], target.repeated("hit"))
+        return Volley([law], [sizes], target.after["next round"], target.repeated("hit", law.shape[1]))
 
     @cached_property
     def _dice(self) -> dict[Side, np.ndarray]:
@@ -147,14 +150,14 @@ class Fight:
         return rolled
 
     @cached_property
-    def _armed(self) -> dict[Side, np.ndarray]:
+    def _armed(self) -> dict[Side, Any]:
         return {side: rolled.any(axis=1) for side, rolled in self._dice.items()}
 
     def _can_hit(self, firer: Side, f: Any, target: Side, t: Any) -> Any:
         return self._armed[firer][f] & (target.hit_points[t] > 0)
 
     def _overrun(self, a: Any, d: Any) -> Any:
-        """Defenceless units are destroyed without dice when they are all that can be hit, and nothing hits back."""
+        """Defenceless units fall without dice when they are all that can be hit, and nothing hits back."""
         attacker, defender = self.attacker, self.defender
         if "overrun" not in defender.after:
             return d
@@ -169,7 +172,3 @@ class Fight:
         if self.leaves is not None:
             wants = wants | self.leaves[a, d]
         return np.where(wants & self.goes_on(a, d), self.attacker.after["retreat"][a], a)
-
-
-def _most_states(starts: Iterable[State]) -> int:
-    return min(MOST_STATES, MOST_ENTRIES // (max(map(sum, starts)) + 1))

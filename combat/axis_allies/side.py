@@ -5,7 +5,7 @@ A state is a tuple: a count for each slot, in order of loss, and then four marks
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,6 +35,11 @@ class Slot(NamedTuple):
     def label(self) -> str:
         return "seaborne " * self.seaborne + self.name
 
+    @property
+    def is_shielded(self) -> bool:
+        """A defenceless transport is lost last, whatever the order says."""
+        return self.unit.defenceless and self.unit.kind == "ship"
+
 
 def changed(state: State, index: int, value: int) -> State:
     """The state with one entry replaced."""
@@ -58,7 +63,7 @@ class Roster:
         landing = any(slot.seaborne for slot in self.slots)
         leavers = edition.leave_a_landing if landing else KINDS
         self.stayers = self.where(lambda slot: slot.seaborne or slot.unit.kind not in leavers)
-        self.moves: dict[str, Move] = {"hit": self.hit, "next round": self.next_round}
+        self.moves: dict[str, Move] = {"hit": self.hit_in_round, "next round": self.next_round}
         if not attacking and any(slot.unit.defenceless for slot in self.slots):
             self.moves["overrun"] = self.overrun
 
@@ -86,6 +91,10 @@ class Roster:
                 return changed(state, i, state[i] - 1)
         return state
 
+    def hit_in_round(self, state: State) -> State:
+        """A round's hits land after its marks are dropped, so a marked state needs no such move."""
+        return state if state[COMMITTED] else self.hit(state)
+
     def next_round(self, state: State) -> State:
         """Drop the marks that last for one round."""
         return (*state[:JUST_SUNK], 0, 0) if state[JUST_SUNK] or state[COMMITTED] else state
@@ -108,7 +117,7 @@ class Roster:
         if self.bystanders:
             counts[:, self.bystanders] = 0
         if "retreat" in self.moves:
-            counts[np.ix_(states[:, RETREATED] > 0, [i for i in self.fighting if i not in self.stayers])] = 0
+            counts[:, [i for i in self.fighting if i not in self.stayers]] *= 1 - states[:, [RETREATED]]
         return counts
 
     def survivors(self, states: np.ndarray) -> np.ndarray:
@@ -159,9 +168,8 @@ class Roster:
         def place(slot: Slot) -> tuple:
             own = ("seaborne " * slot.seaborne, slot.name)
             names = [name for name in (own, ("", slot.name), ("damaged ", slot.name)) if name in named]
-            shielded = slot.unit.defenceless and slot.unit.kind == "ship"  # transports always go last
             listed = named.index(names[0]) if names else len(named)
-            return shielded, listed, slot.unit.cost, self._value(slot), slot.name, not slot.seaborne
+            return slot.is_shielded, listed, slot.unit.cost, self._value(slot), slot.name, not slot.seaborne
 
         found = (notation.identify(text, units) for text in present)
         slots = sorted({Slot(name, units[name], prefix == "seaborne ") for prefix, name in found}, key=place)
@@ -195,19 +203,19 @@ class Side:
         self.hit_points = self.counts.sum(axis=1)
         self.committed = self.states[:, COMMITTED] > 0
         self.survivors = roster.survivors(self.states)
+        self.units = self.survivors[:, [i for i in roster.fighting if not roster.slots[i].spare]].sum(axis=1)
         self.worth = self.survivors @ roster.costs
         self.profile = np.zeros(self.size, int)  # states of one profile follow the same firing rules
         self._repeats: dict[str, np.ndarray] = {}
 
-    def has(self, test: Callable[[Slot], object]) -> np.ndarray:
+    def has(self, test: Callable[[Slot], object]) -> Any:
         """For each state, whether such a unit is in the battle."""
         return self.counts[:, self.roster.where(test)].any(axis=1)
 
-    def repeated(self, move: str) -> np.ndarray:
-        """A table of the state reached from each state by making a move 0, 1, 2, ... times."""
-        if move not in self._repeats:
-            width, done, leap = self.hit_points.max() + 1, 1, self.after[move]
-            table = np.empty((self.size, width), int)
+    def repeated(self, move: str, width: int) -> np.ndarray:
+        """A table, at least `width` wide, of the state after making a move 0, 1, 2, ... times."""
+        if move not in self._repeats or self._repeats[move].shape[1] < width:
+            done, leap, table = 1, self.after[move], np.empty((self.size, width), int)
             table[:, 0] = np.arange(self.size)
             while done < width:
                 table[:, done : 2 * done] = leap[table[:, : min(done, width - done)]]

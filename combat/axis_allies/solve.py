@@ -11,11 +11,10 @@ import numpy as np
 
 from combat.axis_allies.rounds import FIGHTS, OVER, SHIFTS, Fight
 from combat.axis_allies.side import TooLarge
-from combat.axis_allies.transitions import Transitions, transitions
+from combat.axis_allies.transitions import Transitions, product, transitions
 from combat.progress import progress
 
-MOST_PAIRS = 12_000_000  # of states, held at once
-MOST_DEFENDER_STATES = 6000
+MOST_PAIRS = 100_000_000  # of states; only the part of the table that is reached takes up memory
 
 
 class Ends(NamedTuple):
@@ -28,85 +27,81 @@ class Ends(NamedTuple):
     discarded: float = 0.0
 
 
-def check_size(fight: Fight) -> None:
-    """Refuse a fight whose tables would not fit."""
+def check_size(fight: Fight, most: int) -> None:
+    """Refuse a fight with more pairs of states than this."""
     rows, columns = fight.attacker.size, fight.defender.size
-    if rows * columns > MOST_PAIRS or columns > MOST_DEFENDER_STATES:
+    if rows * columns > most:
         raise TooLarge(
-            f"the attacker has {rows:,} states and the defender {columns:,}; an exact answer allows "
-            f"{MOST_PAIRS:,} pairs, and {MOST_DEFENDER_STATES:,} for the defender. Use simulate()"
+            f"the attacker has {rows:,} states and the defender {columns:,}; the limit is {most:,} pairs; "
+            "try simulate(), or fewer options"
         )
 
 
 def solve(fight: Fight, a: np.ndarray, d: np.ndarray, chance: np.ndarray, tolerance: float) -> Ends:
     """How a fight ends that starts in these states, leaving out at most `tolerance` of probability."""
-    check_size(fight)
+    check_size(fight, MOST_PAIRS)
     steps, limit = transitions(fight), fight.terms.retreat.after_round
-    mass = np.zeros((fight.attacker.size, fight.defender.size))
+    shape, parts = (fight.attacker.size, fight.defender.size), []
+    mass = np.zeros(shape)
     np.add.at(mass, (a, d), chance)
-    share = tolerance / (mass.size * len(fight.steps))
-    parts = []
     if limit is not None:  # the round's number matters, so rounds are played one by one
+        tolerance /= 2
         for number in count(1):
-            after = np.zeros_like(mass)
-            parts.append(_sweep(fight, steps, mass, after, share / (2 * number * (number + 1))))
-            a, d = after.nonzero()
+            after = np.zeros(shape)
+            parts.append(_sweep(fight, steps, mass, after, tolerance / (number * (number + 1))))
             mass = after
-            if number == limit or not len(a):
+            if number == limit or not parts[-1].rounds:
                 break
-        chance, mass, share = after[a, d], np.zeros_like(after), share / 2
-        np.add.at(mass, fight.settle(a, d, out_of_time=True), chance)
-    parts.append(_sweep(fight, steps, mass, mass, share))
+        (a, d), mass = after.nonzero(), np.zeros(shape)
+        np.add.at(mass, fight.settle(a, d, out_of_time=True), after[a, d])
+    parts.append(_sweep(fight, steps, mass, mass, tolerance))
     a, d, chance, rounds, discarded = zip(*parts, strict=True)
     return Ends(np.concatenate(a), np.concatenate(d), np.concatenate(chance), sum(rounds), sum(discarded))
 
 
-def _sweep(fight: Fight, steps: Transitions, mass: np.ndarray, after: np.ndarray, negligible: float) -> Ends:
+def _sweep(fight: Fight, steps: Transitions, mass: np.ndarray, after: np.ndarray, tolerance: float) -> Ends:
     """Play one round from `mass` into `after`; or every round, if they are the same table."""
     from scipy.linalg.blas import dtrsv
 
-    negligible = max(negligible, 1e-200)
+    negligible = max(tolerance / len(mass), 1e-200)
     fights = fight.statuses == FIGHTS
     shifting = (fight.statuses == SHIFTS).any(axis=1).tolist()
-    strikes = len(fight.steps) == 2
-    struck = np.zeros_like(mass) if strikes else mass[:0]  # between a first strike and the other dice
+    two_steps = len(fight.steps) == 2
+    struck = np.zeros(mass.shape if two_steps else 0)  # between a first strike and the other dice
     rounds = np.zeros(mass.shape[1])
     for a in progress(range(len(mass)), "Solving the battle"):
         row, may_fight = mass[a], fights[a]
         while True:  # again only if probability has spilled onto defender states that had none
             if shifting[a]:
                 _shift(fight, mass, a)
-            waiting = (row > negligible) & may_fight
-            if strikes:
-                waiting |= struck[a] > negligible
-            (states,) = waiting.nonzero()
-            if not len(states):
+            waiting = row * may_fight + struck[a] if two_steps else row * may_fight
+            if np.add.reduce(waiting) <= negligible:
                 break
-            live = steps.select(states)
+            live = steps.select(waiting, negligible / 2)
             gate, visits, fire = may_fight[live], row[live].copy(), steps.step("fire", a, live)
-            if strikes:
-                strike = steps.step("first strike", a, live)
-                opening = strike.staying(live, gate)
+            strike = steps.step("first strike", a, live) if fight.may_strike_first(a, live) else None
             if after is mass and fire.unharmed is not None:
-                if strikes:
-                    closing = fire.staying(live)
-                    visits += struck[a, live] @ closing
-                    system = opening @ -closing
-                else:
-                    system = fire.staying(live, -1.0 * gate)
-                system.ravel()[:: len(system) + 1] += 1
-                visits = dtrsv(system.T, visits, lower=1)
+                staying = fire.staying()
+                if two_steps:
+                    visits += struck[a, live] @ staying
+                if strike:
+                    staying = product(strike.staying(), staying)
+                staying *= (gate * -1.0)[:, None]
+                staying.flat[:: len(staying) + 1] += 1
+                visits = dtrsv(staying.T, visits, lower=1)
             firing = starting = visits * gate
-            if strikes:
+            if strike:
                 strike.spread(starting, struck)
-                firing = struck[a, live]
+            if two_steps:
+                firing = struck[a, live] + (0 if strike else starting)
                 struck[a, live] = 0
             fire.spread(firing, after)
             row[live] = visits - starting
             rounds[live] += starting
-    over = fight.statuses == OVER
-    a_, d_ = (over & (mass > 0)).nonzero()
-    return Ends(*fight.settle(a_, d_), mass[a_, d_], rounds.sum(), mass.sum(where=~over) + struck.sum())
+    rows, columns = (mass > 0).nonzero()
+    chance, over = mass[rows, columns], fight.statuses[rows, columns] == OVER
+    ends = fight.settle(rows[over], columns[over])
+    return Ends(*ends, chance[over], rounds.sum(), chance[~over].sum() + struck.sum())
 
 
 def _shift(fight: Fight, mass: np.ndarray, a: int) -> None:

@@ -162,9 +162,7 @@ class Setup:
             ("defender", defender, ends.d, self.defenders),
         ):
             roster, counts = side.roster, side.survivors[states]
-            rows[f"{name}_units"] = counts[:, [i for i in roster.fighting if not roster.slots[i].spare]].sum(
-                axis=1
-            )
+            rows[f"{name}_units"] = side.units[states]
             full = np.array(roster.state(brought)[: len(roster.slots)], int)
             rows[f"{name}_cost_lost"] = (full - counts) @ roster.costs
             if roster.bystanders:

@@ -44,7 +44,8 @@ class Table:
     def play(self, a: np.ndarray, d: np.ndarray, trials: np.ndarray) -> Ends:
         """How many battles end in each pair of states, of the `trials` that start in each."""
         width, bounds = self.fight.defender.size, trials.cumsum()
-        pairs, tally, rounds = np.zeros(0, int), np.zeros(0), 0
+        tally: np.ndarray = np.zeros(0)
+        pairs, rounds = np.zeros(0, int), 0
         for done in progress(range(0, bounds[-1], BATCH), "Rolling dice"):
             shares = np.diff(bounds.clip(done, done + BATCH), prepend=done)
             ends, fought = self._batch(a.repeat(shares), d.repeat(shares))
@@ -87,5 +88,4 @@ class Table:
             if id(law) not in self.samplers:
                 self.samplers[id(law)] = Sampler(law)
         *special, hits = (self.samplers[id(law)].draw(f, self.rng) for law in volley.laws)
-        width = volley.losses.shape[1]
-        return volley.losses.take(volley.placed[(t, *special)] * width + np.minimum(hits, width - 1))
+        return volley.losses.take(volley.placed[(t, *special)] * volley.losses.shape[1] + hits)
