@@ -1,111 +1,47 @@
 """Several attackers, one after another, against a stack that keeps its wounds and promotions.
 
-A defender's condition is one number: rank × (its hp at the start + 1) + hp, or 0 once it is dead.
-The exact solver holds an array of chances with an axis for each living defender. An attack
-multiplies, for each defender, the part of that array where it is the one chosen by its own matrix.
+The exact solver holds an array of chances, with an axis of conditions for each living defender.
+An attack splits that array by who is chosen to defend, and applies that defender's matrix to its axis.
 """
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, lru_cache, reduce
-from typing import NamedTuple
+from functools import lru_cache, reduce
+from typing import ClassVar
 
 import numpy as np
 
-from combat.freeciv.rules.facts import BOMBARDMENTS, FIGHTS, SWEEPS
-from combat.freeciv.rules.front import Fight, ForbiddenAttack, Front
+from combat.freeciv.rules.facts import BOMBARDMENTS, FIGHTS
+from combat.freeciv.rules.front import Front
 from combat.freeciv.rules.matchup import roll_call, where
 from combat.freeciv.rules.situation import GameUnit
+from combat.freeciv.rules.strike import Alive, Strike
 from combat.outcome import LOSS, STALEMATE, WIN, Outcome
 from combat.progress import progress
 
 MOST_ATTACKERS, MOST_DEFENDERS, MOST_DEFENDER_HP = 1_000, 50, 1_000
 MOST_STATES = 20_000_000
 MOST_WORK = 400_000_000  # states × attackers
-NEGLIGIBLE = 1e-30
-Alive = tuple[int, ...]  # places in the stack
+NEGLIGIBLE, ROUNDING = 1e-30, 1e-12
 Tally = dict[tuple[int, int], float]  # the chance of each (attackers lost, defenders lost)
 
 
-class Row(NamedTuple):
-    """The ways one fight can end."""
+class AssaultOutcome(Outcome):
+    """An Outcome in an assault's words: it is won when no defender is left, whatever it cost."""
 
-    condition: np.ndarray
-    attacker_lost: np.ndarray
-    chance: np.ndarray
+    LABELS: ClassVar[Mapping[str, str]] = {
+        **Outcome.LABELS,
+        "loss": "All attackers die",
+        "stalemate": "Defenders hold",
+        "win": "All defenders die",
+    }
 
-
-class Strike:
-    """What one attacker does to each defender in each condition, at one size of the city."""
-
-    def __init__(self, front: Front, stack: Sequence[GameUnit], tracks_size: bool) -> None:
-        self.front, self.stack = front, stack
-        size = front.theirs.tile.city_size
-        self.size_after = size - (tracks_size and front.costs_a_citizen)
-        self.action, self._row = cache(self._find_action), cache(self._find_row)
-        self._ranked = cache(self._find_ranked)
-
-        preferences = {unit: self._preferences(unit) for unit in set(stack)}
-        ladder = sorted((p, -i, c) for i, unit in enumerate(stack) for c, p in preferences[unit].items())
-        # The living defender with the highest priority fights; -1 never does.
-        self.priority = np.full((len(stack), max(len(u.ranks) * (u.hp + 1) for u in stack)), -1, np.int32)
-        for height, (_, place, condition) in enumerate(ladder):
-            self.priority[-place, condition] = height
-
-    def row(self, place: int, condition: int, shelled: bool) -> Row:
-        return self._row(self.stack[place], condition, shelled)
-
-    def survivors(self, alive: Alive, killed: int) -> Alive:
-        """Who is left after one defender is killed. Cargo sinks with the last ship."""
-        front, others = self.front, [place for place in alive if place != killed]
-        if front.stack_dies:
-            for unit in (self.stack[place] for place in others):
-                if "canescape" in unit.type.flags:
-                    raise ValueError(f"{unit.name} may escape a dying stack, which is not supported")
-            others = [place for place in others if not front.reaches(self.stack[place])]
-        return tuple(others) if any(front.theirs.tile.can_hold(self.stack[i]) for i in others) else ()
-
-    def targets(self, alive: Sequence[int]) -> list[int]:
-        return [place for place in alive if self.front.reaches(self.stack[place])]
-
-    def _find_action(self, alive: Alive) -> str:
-        """Empty if this attacker can do nothing against those who are left."""
-        stack = [self.stack[place] for place in alive]
-        try:
-            action = self.front.action(stack)
-        except ForbiddenAttack:
-            return ""
-        return action if action in SWEEPS else self.front.fighting_action(stack)
-
-    def _find_ranked(self, unit: GameUnit, rank: int, shelled: bool) -> tuple[GameUnit, Fight]:
-        promoted = replace(unit, veteran=rank)
-        return promoted, self.front.fight(promoted, "bombard" if shelled else "attack")
-
-    def _fight(self, unit: GameUnit, condition: int, shelled: bool = False) -> tuple[GameUnit, Fight]:
-        rank, hp = divmod(condition, unit.hp + 1)
-        promoted, fight = self._ranked(unit, rank, shelled)
-        return promoted, fight._replace(defender_hp=hp)
-
-    def _preferences(self, unit: GameUnit) -> dict[int, tuple]:
-        span = unit.hp + 1
-        conditions = range(unit.veteran * span, len(unit.ranks) * span) if self.front.may_defend(unit) else ()
-        return {c: self.front.preference(*self._fight(unit, c)) for c in conditions if c % span}
-
-    def _find_row(self, unit: GameUnit, condition: int, shelled: bool) -> Row:
-        promoted, fight = self._fight(unit, condition, shelled)
-        attack, target = fight.step()
-        attacker_hp, hp, chance = attack.against(target)
-        on_a_kill, otherwise = (self.front.promotions(promoted, fight, death)[1] for death in (True, False))
-        rising = np.where(attacker_hp == 0, on_a_kill, otherwise) * (hp > 0)
-        after = np.where(hp > 0, promoted.veteran * (unit.hp + 1) + hp, 0)
-        lost = (attacker_hp == 0) | (self.front.uses_up_attacker and not shelled)
-        shares = np.concatenate([1 - rising, rising])
-        ends = np.concatenate([after, after + unit.hp + 1]), np.tile(lost, 2), np.tile(chance, 2) * shares
-        return Row(*(column[shares > 0] for column in ends))
+    def sentence(self) -> str:
+        return f"The assault succeeds {self.percent('win')} of the time"
 
 
 class Assault:
@@ -142,7 +78,7 @@ class Assault:
         lost, killed = np.array(ends).T
         ours, theirs = len(attackers) - lost, len(self.stack) - killed
         sides = f"{roll_call(attackers)} against {roll_call(self.stack)}"
-        return Outcome(
+        return AssaultOutcome(
             probability=np.array([tally[end] for end in ends]),
             ending=np.where(theirs == 0, WIN, np.where(ours == 0, LOSS, STALEMATE)),
             columns={
@@ -159,21 +95,25 @@ class Assault:
             discarded=self.discarded,
         )
 
-    def units_needed(self, chance: float, trials: int, seed: int) -> int:
+    def units_needed(self, chance: float, most: int, trials: int, seed: int) -> int:
         attacker = self.front.attacker
         if self.first_action in BOMBARDMENTS:
             raise ValueError(f"no number of {attacker.name} suffices: bombardment never kills")
         for unit in self.stack:
             if self.front.theirs.tile.can_hold(unit) and not self.front.reaches(unit):
                 raise ValueError(f"no number of {attacker.name} suffices: they cannot reach {unit.name}")
-        for most in (3, 40, 200, MOST_ATTACKERS):  # a short assault has fewer states, so it may be exact
-            exact, tallies = self.run([attacker] * most, trials, seed, count_losses=False)
+        # A short assault has fewer states, so it may be exact where a long one is not.
+        for length in sorted({min(length, most) for length in (3, 40, 200, most)}):
+            exact, tallies = self.run([attacker] * length, trials, seed, count_losses=False)
             for count, tally in enumerate(tallies, 1):
-                held = sum(share for (_, killed), share in tally.items() if killed < len(self.stack))
                 won = tally.get((0, len(self.stack)), 0)
-                if won >= chance * (1 - 1e-12) if chance < 1 else exact and not held + self.discarded:
-                    return count if exact else SimulatedCount(count)
-        raise ValueError(f"even {MOST_ATTACKERS:,} {attacker.name} do not reach a chance of {chance:g}")
+                held = sum(share for (_, killed), share in tally.items() if killed < len(self.stack))
+                if won < chance * (1 - ROUNDING) or held > (1 - chance) * (1 + ROUNDING):
+                    continue
+                if not exact and min(chance, 1 - chance) * trials < 10:
+                    raise ValueError(f"{trials:,} simulated trials cannot resolve a chance of {chance}")
+                return count if exact else SimulatedCount(count)
+        raise ValueError(f"even {most:,} {attacker.name} do not reach a chance of {chance}")
 
     def run(
         self, attackers: list[GameUnit], trials: int, seed: int, count_losses: bool
@@ -202,6 +142,7 @@ class Assault:
             tallies += doubtful and count_losses
             # A defender with very few conditions still doubles the number of arrays, so it counts as 8.
             states = math.prod(max(len(seen), 8) for seen in reach if len(seen) > 1) * tallies
+            states = max(states, 2 * max(map(len, reach)) ** 2)  # the size of a defender's matrices
             if states > MOST_STATES or states * len(attackers) > MOST_WORK:
                 return None
         return [np.array(sorted(seen - {0})) for seen in reach]
@@ -215,7 +156,7 @@ class Assault:
             for condition in before[place] - {0}:
                 if actions.intersection(BOMBARDMENTS):
                     reach[place].update(strike.row(place, condition, True).condition.tolist())
-                if actions.intersection(FIGHTS[:2]) and strike.priority[place, condition] >= max(floor, 0):
+                if actions.difference(BOMBARDMENTS) and strike.priority[place, condition] >= max(floor, 0):
                     row = strike.row(place, condition, False)
                     reach[place].update(row.condition.tolist())
                     fates = row.attacker_lost[row.condition > 0]
@@ -295,41 +236,50 @@ class Assault:
     def _simulate(
         self, attackers: list[GameUnit], trials: int, seed: int, count_losses: bool
     ) -> Iterator[Tally]:
-        rng, places = np.random.default_rng(seed), np.arange(len(self.stack))
-        conditions = np.tile(np.array(self.start, np.int32), (trials, 1))
+        rng, span = np.random.default_rng(seed), len(self.stack) + 1
+        conditions = np.tile(np.array(self.start, np.int16), (trials, 1))
         lost, sizes = np.zeros(trials, int), np.full(trials, self.size)
-        living = np.full(trials, _bits(self.everyone))
+        twin = np.array([self.stack.index(unit) for unit in self.stack])  # the first defender like each
+        stands = np.array([self.front.theirs.tile.can_hold(unit) for unit in self.stack])
 
-        def fight(strike: Strike, games: np.ndarray, place: int, shelled: bool) -> None:
-            for condition, group in _groups(conditions[games, place], games):
-                row = strike.row(place, condition, shelled)
+        def fight(strike: Strike, games: np.ndarray, places: np.ndarray, shelled: bool) -> None:
+            cases = conditions[games, places].astype(int) * span + twin[places]
+            for case, group in _groups(cases, np.arange(len(games))):
+                row = strike.row(case % span, case // span, shelled)
                 ends = np.cumsum(row.chance)[:-1].searchsorted(rng.random(len(group)), side="right")
-                conditions[group, place] = row.condition[ends]
-                lost[group] += row.attacker_lost[ends] * count_losses
+                conditions[games[group], places[group]] = row.condition[ends]
+                lost[games[group]] += row.attacker_lost[ends] * count_losses
 
+        def attack(strike: Strike, games: np.ndarray, alive: Alive) -> None:
+            """`alive` may hold dead twins of the living, who change neither the action nor who survives."""
+            action = strike.action(alive)
+            if action in BOMBARDMENTS:
+                for place in strike.targets(alive):
+                    hit = games[conditions[games, place] > 0]
+                    fight(strike, hit, np.full(len(hit), place), True)
+                sizes[games] = strike.size_after
+            elif action in FIGHTS:
+                best = strike.priority[self.everyone, conditions[games]].argmax(axis=1)
+                fight(strike, games, best, False)
+                fatal = conditions[games, best] == 0
+                for place, killed in _groups(best[fatal], games[fatal]):
+                    conditions[killed] *= np.isin(self.everyone, strike.survivors(alive, place))
+                    conditions[killed] *= conditions[killed][:, stands].any(axis=1, keepdims=True)
+                    sizes[killed] = strike.size_after
+            elif action:
+                conditions[games] = 0
+
+        going, left = np.arange(trials), np.full(trials, len(self.stack))
         for attacker in progress(attackers, "assault"):
-            going = np.flatnonzero(living)
             for size, same_size in _groups(sizes[going], going):
-                strike = self.strike(attacker, size)
-                for bits, games in _groups(living[same_size], same_size):
-                    alive = tuple(place for place in self.everyone if bits >> place & 1)
-                    action = strike.action(alive)
-                    if action in BOMBARDMENTS:
-                        for place in strike.targets(alive):
-                            fight(strike, games, place, True)
-                        sizes[games] = strike.size_after
-                    elif action in FIGHTS:
-                        here = places[list(alive)]
-                        best = here[strike.priority[here, conditions[games[:, None], here]].argmax(axis=1)]
-                        for place, group in _groups(best, games):
-                            fight(strike, group, place, False)
-                            killed = group[conditions[group, place] == 0]
-                            living[killed] = _bits(strike.survivors(alive, place))
-                            sizes[killed] = strike.size_after
-                    elif action:
-                        living[games] = 0
-            span = len(self.stack) + 1
-            counts = np.bincount(lost * span + len(self.stack) - np.bitwise_count(living))
+                kinds = np.bitwise_or.reduce((conditions[same_size] > 0) << twin, axis=1)
+                for bits, games in _groups(kinds, same_size):
+                    attack(
+                        self.strike(attacker, size), games, tuple(np.flatnonzero(bits >> twin & 1).tolist())
+                    )
+            left[going] = np.count_nonzero(conditions[going], axis=1)
+            going = going[left[going] > 0]
+            counts = np.bincount(lost * span + len(self.stack) - left)
             yield {divmod(end, span): counts[end] / trials for end in np.flatnonzero(counts).tolist()}
 
 
@@ -357,7 +307,3 @@ def _groups(keys: np.ndarray, items: np.ndarray) -> list[tuple[int, np.ndarray]]
     order = keys.argsort(kind="stable")
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     return list(zip(keys[order[starts]].tolist(), np.split(items[order], starts[1:]), strict=False))
-
-
-def _bits(places: Alive) -> int:
-    return sum(1 << place for place in places)

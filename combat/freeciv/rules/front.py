@@ -11,6 +11,7 @@ from typing import NamedTuple
 from combat.freeciv.fight import Attack, Unit, hits_needed
 from combat.freeciv.rules.effects import Lookup, Scene, Side
 from combat.freeciv.rules.facts import BOMBARDMENTS, FIGHTS, SWEEPS, UNSUPPORTED_ACTIONS, Effect, Enabler
+from combat.freeciv.rules.secfile import RulesetError
 from combat.freeciv.rules.situation import GameUnit
 
 Step = tuple[str, str, int]  # a modifier, what it does, and the value after it
@@ -117,7 +118,7 @@ class Front:
     @cached_property
     def _ways(self) -> list[Enabler]:
         """The enablers that the attacker itself satisfies."""
-        actor = self._attacker_scene._replace(acting=True)
+        actor = self.attacker_scene._replace(acting=True)
         return [way for way in self.rules.enablers if actor.meets(way.actor, way)]
 
     def _obstacle(self, way: Enabler, stack: Sequence[GameUnit]) -> str:
@@ -155,7 +156,7 @@ class Front:
     def _unfit(self) -> str:
         if "nonmil" in self.attacker.type.flags or not self.attacker.type.attack:
             return "it is not a fighting unit"
-        if not self._attacker_scene.moves_left():
+        if not self.attacker_scene.moves_left():
             return "it has no moves left"
         if not self.ours.tile.is_native(self.attacker):
             return f"it cannot attack from {self.ours.tile}, which is not native to it"
@@ -172,14 +173,14 @@ class Front:
         ours, theirs = self.firepowers(defender)
         attack, defence = self.attack[-1][2], self.defence(defender)[-1][2]
         if max(attack, defence) > STRONGEST:
-            raise ValueError(f"the power of {attacker.name} or {defender.name} is too large for the engine")
+            raise RulesetError(f"the power of {attacker.name} or {defender.name} overflows the engine")
         rounds = 0 if rate else self._rounds
         return Fight(attack, attacker.hp, ours[-1][2], defence, defender.hp, theirs[-1][2], rounds, rate)
 
     @cached_property
     def attack(self) -> list[Step]:
         steps = _base_power(self.attacker, "attack", self.attacker.type.attack)
-        left, whole = self._attacker_scene.moves_left(), self.rules.settings.move_fragments
+        left, whole = self.attacker_scene.moves_left(), self.rules.settings.move_fragments
         if self.rules.settings.tired_attack and left < whole:
             steps.append(("tired", f"× {left}/{whole}", steps[-1][2] * left // whole))
         effects = Scene(self.rules, self.ours, self.theirs, self.theirs.tile, self.attacker).active(
@@ -203,7 +204,7 @@ class Front:
             _scale(steps, *self._defend_bonus)
         divider = 100 + attacker.bonus("divider", defender)
         if divider <= 0:
-            raise ValueError(f"the defence dividers of {attacker.name} must add up to more than -100%")
+            raise RulesetError(f"the defence dividers of {attacker.name} must add up to more than -100%")
         _scale(steps, f"attacked by {attacker.name}", 100, divider)
         extras = [
             extra for extra in tile.extras if extra.defence_bonus and unit_class.name in extra.native_to
@@ -282,10 +283,12 @@ class Front:
         odds = [100, 100]
         if rules.odds_scale_promotion and ours + theirs:
             odds = [200 * weight // (ours + theirs) for weight in (theirs, ours)]
-        return _promotion(self._attacker_scene, odds[0]), _promotion(self._scene_of(defender), odds[1])
+        return promotion_chance(self.attacker_scene, odds[0]), promotion_chance(
+            self._scene_of(defender), odds[1]
+        )
 
     @cached_property
-    def _attacker_scene(self) -> Scene:
+    def attacker_scene(self) -> Scene:
         return Scene(self.rules, self.ours, self.theirs, self.ours.tile, self.attacker, fortified=False)
 
     def _scene_of(self, defender: GameUnit) -> Scene:
@@ -300,10 +303,11 @@ class Front:
 
     @cached_property
     def _rounds(self) -> int:
-        return max(0, self._attacker_scene.total("combat_rounds"))
+        return max(0, self.attacker_scene.total("combat_rounds"))
 
 
-def _promotion(scene: Scene, odds: int) -> float:
+def promotion_chance(scene: Scene, odds: int = 100) -> float:
+    """The chance that the scene's unit rises a rank; `odds` is 100 after an even fight."""
     unit = scene.unit
     if unit.veteran + 1 == len(unit.ranks) or "noveteran" in unit.type.flags:
         return 0

@@ -69,12 +69,15 @@ def read_folder(folder: Path) -> Facts:
 class _Reader:
     def __init__(self, folder: Path) -> None:
         def load(name: str) -> SectionFile:
-            return SectionFile(find(folder, f"{name}.ruleset"), folder.parent)
+            file = SectionFile(find(folder, f"{name}.ruleset"), folder.parent)
+            versions.append(_version(file["datafile"]))
+            if versions[-1] != versions[0]:
+                raise file["datafile"].error("options", f"must be for Freeciv {versions[0]}, like the units")
+            return file
 
-        self.files = {"units": load("units")}
-        self.version = _version(self.files["units"]["datafile"])
-        for name in ("terrain", "effects", "buildings", "game", "techs", "governments"):
-            self.files[name] = load(name)
+        versions: list[str] = []
+        names = ("units", "terrain", "effects", "buildings", "game", "techs", "governments")
+        self.files, self.version = {name: load(name) for name in names}, versions[0]
         self.actions = load("actions") if self.version == "3.2" else self.files["game"]
         self.things = {kind: _by_name(self.files[file].starting(at)) for kind, (file, at) in NAMED.items()}
         self.spelling = {kind: {name.lower(): name for name in names} for kind, names in self.things.items()}
@@ -122,7 +125,8 @@ class _Reader:
         if len(names) > MOST_RANKS:
             raise section.error("veteran_names", f"may list at most {MOST_RANKS} ranks")
         raising = "veteran_raise_chance" if self.version == "3.0" else "veteran_base_raise_chance"
-        columns = {key: section.numbers(key) for key in ("veteran_power_fact", raising, "veteran_move_bonus")}
+        least = {"veteran_power_fact": 1, raising: 0, "veteran_move_bonus": 0}
+        columns = {key: section.numbers(key, least[key]) for key in least}
         for key, column in columns.items():
             if len(column) != len(names):
                 raise section.error(key, f"needs a value for each of the {len(names)} veteran_names")

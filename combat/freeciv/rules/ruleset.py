@@ -17,7 +17,8 @@ from combat.freeciv.rules.front import Front
 from combat.freeciv.rules.matchup import Matchup
 from combat.freeciv.rules.reader import read_folder
 from combat.freeciv.rules.situation import GameUnit, Player, Tile, in_every_city
-from combat.freeciv.rules.upkeep import healed
+from combat.freeciv.rules.upkeep import combatant, healed
+from combat.freeciv.standoffs import Standoff, standoff
 from combat.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -140,13 +141,26 @@ class Ruleset:
         present = tuple(extra for extra in facts.extras if extra.name in wanted)
         return Tile(_pick("terrain", terrain, facts.terrains), present, size, tuple(sorted(built)))
 
+    def home(self, unit: AnyUnit) -> Tile:
+        """The tile that stands in for one left out: the plainest terrain native to the unit.
+
+        >>> ruleset().home("Archers"), ruleset().home("Frigate")
+        (<Tile: Grassland>, <Tile: Ocean>)
+        """
+        unit_class = self._unit("unit", unit).unit_class.name
+        plainest = min(
+            [t for t in self.facts.terrains if unit_class in t.native_to] or self.facts.terrains,
+            key=lambda t: (t.oceanic, t.name.lower() not in ("grassland", "ocean"), abs(t.defence_bonus)),
+        )
+        return Tile(plainest, (), 0, ())
+
     def matchup(
         self, attacker: AnyUnit, defenders: Units, tile: Tile | str | None = None, **setting: Any
     ) -> Matchup:
         """One attack on a defender, or on a stack in tile order. A forbidden attack raises ValueError.
 
         The setting's keywords are `from_tile`, `attacker_player`, `defender_player`, `killstack` and
-        `killcitizen`. A tile that is left out is open ground: Grassland, or Ocean for a ship.
+        `killcitizen`. A tile that is left out is the unit's `home`.
 
         >>> rules = ruleset("classic")
         >>> rules.matchup("Legion", rules.unit("Phalanx", veteran=2, fortified=True), "Forest").defender
@@ -184,21 +198,23 @@ class Ruleset:
         tile: Tile | str | None = None,
         chance: float = 0.9,
         *,
+        most: int = MOST_ATTACKERS,
         trials: int = TRIALS,
         seed: int = 0,
         **setting: Any,
     ) -> int:
-        """The fewest such attackers whose `assault` kills every defender with at least this chance.
+        """The fewest such attackers, up to `most`, whose `assault` wins with at least this chance.
 
         >>> rules = ruleset("classic")
         >>> walled = rules.tile("Grassland", city_size=8, buildings=["City Walls"])
         >>> rules.units_needed("Cannon", ["Musketeers"] * 3, walled, chance=0.9)
         9
         """
-        if not checks.real("chance", chance, 0, 1):
-            raise ValueError("chance must be above 0 and at most 1, not 0")
+        if checks.real("chance", chance, 0, 1) in (0, 1):
+            raise ValueError(f"chance must be above 0 and below 1, not {chance!r}")
+        most = checks.whole("most", most, 1, MOST_ATTACKERS)
         assault = self._assault(self._unit("attacker", attacker), defenders, tile, setting)
-        return assault.units_needed(float(chance), *_sampling(trials, seed))
+        return assault.units_needed(float(chance), most, *_sampling(trials, seed))
 
     def healing(
         self, unit: AnyUnit, tile: Tile | str | None = None, player: Player | None = None, moved: bool = False
@@ -212,6 +228,30 @@ class Ruleset:
         unit = self._unit("unit", unit)
         side = Side(self._player("player", player), self._tile("tile", tile, unit))
         return healed(Scene(self._rules, side, side, side.tile, unit), checks.flag("moved", moved))
+
+    def standoff(
+        self,
+        x: AnyUnit,
+        y: AnyUnit,
+        x_tile: Tile | str | None = None,
+        y_tile: Tile | str | None = None,
+        x_player: Player | None = None,
+        y_player: Player | None = None,
+        **options: Any,
+    ) -> Standoff:
+        """`freeciv.standoff` for two unit types on neighbouring tiles, with shields as the stakes.
+
+        The ruleset supplies strengths, moves, ranks and healing; `options` are those of `freeciv.standoff`.
+
+        >>> ruleset().standoff("Legion", "Phalanx", y_tile="Mountains").action()
+        'rest'
+        """
+        x, y = self._unit("x", x), self._unit("y", y)
+        x_tile, y_tile = self._tile("x_tile", x_tile, x), self._tile("y_tile", y_tile, y)
+        x_player, y_player = self._player("x_player", x_player), self._player("y_player", y_player)
+        forth = self._fronts(y, y_tile, x_tile, x_player, y_player)(x)
+        back = self._fronts(x, x_tile, y_tile, y_player, x_player)(y)
+        return standoff(combatant(forth, back), combatant(back, forth), **options)
 
     def unit_table(self) -> pd.DataFrame:
         """Each unit's attack, defence, hp, firepower and cost, by name.
@@ -306,12 +346,7 @@ class Ruleset:
 
     def _tile(self, name: str, tile: Any, unit: GameUnit) -> Tile:
         if tile is None:
-            native = [t for t in self.facts.terrains if unit.type.unit_class in t.native_to]
-            plainest = min(
-                native or self.facts.terrains,
-                key=lambda t: (t.oceanic, t.name.lower() not in ("grassland", "ocean"), abs(t.defence_bonus)),
-            )
-            return Tile(plainest, (), 0, ())
+            return self.home(unit)
         if isinstance(tile, str):
             return self.tile(tile)
         if not isinstance(tile, Tile):

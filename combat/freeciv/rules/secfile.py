@@ -158,6 +158,8 @@ class SectionFile:
         raise self._expected('a number, TRUE, FALSE or "text in quotes"')
 
     def _advance(self) -> str:
+        runs_on = self._kind == "string" and "\n" in self._text.replace("\\\n", "")
+        self._runaway = self._place if runs_on else None
         self._kind, self._text, self._place = next(self._tokens, None) or ("eof", "", self._place)
         return self._kind
 
@@ -167,6 +169,8 @@ class SectionFile:
         return self._kind
 
     def _expected(self, wanted: str) -> RulesetError:
+        if self._runaway:
+            return self._runaway.error("expected a closing quote; this text runs on into the next lines")
         found = {"end": "the end of the line", "eof": "the end of the file"}.get(
             self._kind, repr(self._text[:30])
         )
