@@ -10,7 +10,7 @@ import numpy as np
 from combat import checks
 from combat.axis_allies import editions
 from combat.axis_allies.army import Retreat, Wave, as_army
-from combat.axis_allies.forecast import PROFIT, plan_retreats
+from combat.axis_allies.forecast import plan_retreats
 from combat.axis_allies.result import BattleOutcome
 from combat.axis_allies.staging import Setup
 from combat.axis_allies.trials import Table
@@ -91,8 +91,8 @@ def retreat_map(
 
     Retreat where it is negative. Losses follow each order of loss, and later retreats are the best ones.
 
-    >>> retreat_map("2 tanks", "2 infantry").round(2).to_numpy().tolist()
-    [[-0.75, -2.36], [0.3, -1.05]]
+    >>> retreat_map("1 tank", "2 infantry", territory_value=3).round(2).to_numpy().tolist()
+    [[0.75, -1.67]]
     """
     import pandas as pd
 
@@ -104,7 +104,7 @@ def retreat_map(
         most = side.hit_points[side.number[top]]
         states.append(side.repeated("hit", most + 1)[side.number[top], :most][::-1])
         axes.append(pd.RangeIndex(1, most + 1, name=f"{name}'s hit points"))
-    return pd.DataFrame(plan_retreats(fight)[PROFIT][np.ix_(*states)], *axes).astype("Float64")
+    return pd.DataFrame(plan_retreats(fight)[np.ix_(*states)], *axes).astype("Float64")
 
 
 def prepare(

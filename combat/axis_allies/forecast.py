@@ -5,7 +5,7 @@ import numpy as np
 from combat.axis_allies.rounds import Fight
 from combat.axis_allies.side import RETREATED
 from combat.axis_allies.solve import check_size
-from combat.axis_allies.transitions import product, transitions
+from combat.axis_allies.transitions import transitions
 from combat.progress import progress
 
 PROFIT, CHANCE = range(2)
@@ -16,8 +16,7 @@ TIE = 1e-11  # an attacker with nothing to gain by leaving stays, whatever the r
 def plan_retreats(fight: Fight) -> np.ndarray:
     """Set `fight.leaves`, working back from the end of the battle; later retreats are chosen the same way.
 
-    Returns a table [PROFIT or CHANCE, a, d] of the IPCs gained by fighting on rather than leaving, and
-    of the chance of success. It is NaN where there is no choice to make.
+    Returns a table [a, d] of the IPCs gained by fighting on rather than leaving; NaN if there is no choice.
     """
     check_size(fight, MOST_PAIRS)
     attacker, defender, retreat = fight.attacker, fight.defender, fight.terms.retreat
@@ -26,7 +25,7 @@ def plan_retreats(fight: Fight) -> np.ndarray:
     steps, everyone = transitions(fight), np.arange(defender.size)
     live, two_steps = steps.select(np.ones(defender.size), 0), len(fight.steps) == 2
     values = np.zeros((2, attacker.size, defender.size))
-    struck, outlook = np.zeros_like(values), np.full_like(values, np.nan)
+    struck, gains = np.zeros_like(values), np.full(values.shape[1:], np.nan)
     leaves = np.zeros(values.shape[1:], bool)
     for a in progress(range(attacker.size)[::-1], "Planning retreats"):
         next_a, next_d = fight.settle(np.full(defender.size, a), everyone)
@@ -40,7 +39,7 @@ def plan_retreats(fight: Fight) -> np.ndarray:
             struck[:, a], closing = onward, staying
             if fight.may_strike_first(a, live):
                 strike = steps.step("first strike", a, live)
-                onward, staying = strike.expect(struck), product(strike.staying(), closing)
+                onward, staying = strike.expect(struck), strike.then(closing)
         row, gone = values[:, a], attacker.after["retreat"][a]
         prize = retreat.territory_value * fight.captured(next_a, next_d)
         row[PROFIT] = attacker.worth[next_a] - defender.worth[next_d] + prize
@@ -51,10 +50,12 @@ def plan_retreats(fight: Fight) -> np.ndarray:
             else:
                 row[:, d] = values[:, next_a[d], next_d[d]]
             if gone != a:
-                outlook[:, a, d] = gain, chance = row[PROFIT, d] - values[PROFIT, gone, d], row[CHANCE, d]
-                if gain < least_profit or chance < least_chance:
+                gains[a, d] = row[PROFIT, d] - values[PROFIT, gone, d]
+                if gains[a, d] < least_profit or row[CHANCE, d] < least_chance:
                     leaves[a, d], row[:, d] = True, values[:, gone, d]
+                    if fights[d]:  # after a round of misses it would leave, so only one round is at stake
+                        gains[a, d] *= 1 - staying[d, d]
         if strikes:
             struck[:, a] += row @ closing.T
     fight.leaves = leaves
-    return outlook
+    return gains

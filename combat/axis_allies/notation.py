@@ -27,7 +27,7 @@ FULL_NAMES = {nickname: name for name, nicknames in NICKNAMES.items() for nickna
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 SEPARATOR = re.compile(r"[,;+&|/]|\b(?:and|plus)\b")
-COUNT = re.compile(r"(?:(?<![a-z])[x*] ?)?((?:- ?)?\d+(?:\.\d+)?)(?: ?[x*](?![a-z]))?")
+COUNT = re.compile(r"(?:(?<![a-z])[x*] ?)?((?:- ?)?\d+(?:\.\d+)?)(?:x| ?\*| x(?![a-z]))?")
 NUMBER_WORD = re.compile(rf"\b({'|'.join(NUMBER_WORDS)})(?= )")
 
 
@@ -52,8 +52,10 @@ def read(text: str) -> dict[str, int]:
         if stray or not all(names):
             raise ValueError(f"cannot read {phrase!r}; give each unit one count, as in '3 infantry, 2 tanks'")
         for name, number in zip(names, numbers, strict=True):
-            value = float(number.replace(" ", ""))
-            counts[name] += checks.whole(f"the count of {name}", int(value) if value.is_integer() else value)
+            number = number.replace(" ", "")
+            if "." in number.removesuffix(".0"):  # 1.000 could be one or a thousand
+                raise ValueError(f"the count of {name} must be a whole number, not {number}")
+            counts[name] += checks.whole(f"the count of {name}", int(number.removesuffix(".0")[:30]))
     return dict(counts)
 
 
@@ -64,11 +66,15 @@ def phrases(text: str) -> list[str]:
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)  # 1,000
     lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     bullets = "-*• " if len(lines) > 1 and all(line.startswith("- ") for line in lines) else "*• "
+    rows = [
+        [cell.strip() for cell in SEPARATOR.split(line.lstrip(bullets)) if cell.strip()] for line in lines
+    ]
+    paired = [len(cells) == 2 and any(map(COUNT.fullmatch, cells)) for cells in rows]  # infantry,3
     found: list[str] = []
-    for line in lines:
-        cells = [cell.strip() for cell in SEPARATOR.split(line.lstrip(bullets)) if cell.strip()]
-        is_table_row = len(cells) == 2 and any(cell.isdigit() for cell in cells)  # infantry,3
-        found += [" ".join(cells)] if is_table_row else cells
+    for line, cells, is_pair in zip(lines, rows, paired, strict=True):
+        if line.endswith((":", "=")) or (any(paired) and cells and not COUNT.search(line)):
+            raise ValueError(f"cannot read {line!r}; it lacks a count")
+        found += [" ".join(cells)] if is_pair else cells
     return found
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from combat.axis_allies.rounds import FIGHTS, OVER, SHIFTS, Fight
 from combat.axis_allies.side import TooLarge
-from combat.axis_allies.transitions import Transitions, product, transitions
+from combat.axis_allies.transitions import Transitions, transitions
 from combat.progress import progress
 
 MOST_PAIRS = 100_000_000  # of states; only the part of the table that is reached takes up memory
@@ -40,7 +40,7 @@ def check_size(fight: Fight, most: int) -> None:
 def solve(fight: Fight, a: np.ndarray, d: np.ndarray, chance: np.ndarray, tolerance: float) -> Ends:
     """How a fight ends that starts in these states, leaving out at most `tolerance` of probability."""
     check_size(fight, MOST_PAIRS)
-    steps, limit = transitions(fight), fight.terms.retreat.after_round
+    steps, limit = transitions(fight, tolerance), fight.terms.retreat.after_round
     shape, parts = (fight.attacker.size, fight.defender.size), []
     mass = np.zeros(shape)
     np.add.at(mass, (a, d), chance)
@@ -63,7 +63,7 @@ def _sweep(fight: Fight, steps: Transitions, mass: np.ndarray, after: np.ndarray
     """Play one round from `mass` into `after`; or every round, if they are the same table."""
     from scipy.linalg.blas import dtrsv
 
-    negligible = max(tolerance / len(mass), 1e-200)
+    negligible = max(0.9 * tolerance / len(mass), 1e-200)
     fights = fight.statuses == FIGHTS
     shifting = (fight.statuses == SHIFTS).any(axis=1).tolist()
     two_steps = len(fight.steps) == 2
@@ -85,7 +85,7 @@ def _sweep(fight: Fight, steps: Transitions, mass: np.ndarray, after: np.ndarray
                 if two_steps:
                     visits += struck[a, live] @ staying
                 if strike:
-                    staying = product(strike.staying(), staying)
+                    staying = strike.then(staying)
                 staying *= (gate * -1.0)[:, None]
                 staying.flat[:: len(staying) + 1] += 1
                 visits = dtrsv(staying.T, visits, lower=1)
@@ -101,7 +101,8 @@ def _sweep(fight: Fight, steps: Transitions, mass: np.ndarray, after: np.ndarray
     rows, columns = (mass > 0).nonzero()
     chance, over = mass[rows, columns], fight.statuses[rows, columns] == OVER
     ends = fight.settle(rows[over], columns[over])
-    return Ends(*ends, chance[over], rounds.sum(), chance[~over].sum() + struck.sum())
+    discarded = chance[~over].sum() + struck.sum() + steps.leak * rounds.sum()
+    return Ends(*ends, chance[over], rounds.sum(), discarded)
 
 
 def _shift(fight: Fight, mass: np.ndarray, a: int) -> None:

@@ -19,6 +19,7 @@ from combat.outcome import endings
 from combat.progress import progress
 
 MOST_WORK = 200_000_000  # pairs of states, over all the ways that AA fire can go
+BATCH_PAIRS = 4_000_000  # about how many of them are held at once
 Start = tuple[State, State, Any]
 Rows = dict[Any, np.ndarray]  # named columns, and one for each (side, unit's name)
 
@@ -136,7 +137,7 @@ class Setup:
 
     def _parts(self, starts: list[Start], method: Callable[..., Ends]) -> Iterator[Played]:
         """Starts share their states where that fits in memory, and are played apart where it does not."""
-        size = max(1, 4_000_000 // (sum(self.start) * max(sum(self.start), sum(starts[0][1]))))
+        size = max(1, BATCH_PAIRS // (sum(self.start) * max(sum(self.start), sum(starts[0][1]))))
         for first in progress(range(0, len(starts), size), "Playing every opening"):
             waiting = [starts[first : first + size]]
             while waiting:

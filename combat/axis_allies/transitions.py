@@ -44,6 +44,13 @@ class Step(NamedTuple):
             else self.defender[:, :size] * self.unharmed[:, None]
         )
 
+    def then(self, staying: np.ndarray) -> np.ndarray:
+        """`staying` for a whole round, from this first strike and the `staying` of the step after it."""
+        from scipy.sparse import csr_array
+
+        # A first strike leads from each state to only a few others.
+        return csr_array(self.staying()) @ staying if len(staying) > 200 else product(self.staying(), staying)
+
     def spread(self, mass: np.ndarray, onto: np.ndarray) -> None:
         """Add the chances of where `mass`, one for each live state, goes."""
         onto[self.cells] += product(self.attacker.T * mass, self.defender)
@@ -56,11 +63,14 @@ class Step(NamedTuple):
 class Transitions:
     """The steps of any fight. `live` is a sorted array of defender states."""
 
+    leak = 0.0  # the most probability that one step leaves out
+
     def __init__(self, fight: Fight) -> None:
         self.fight = fight
 
     def select(self, mass: np.ndarray, negligible: float) -> Any:
         """A `live` that leaves out defender states with at most `negligible` mass between them."""
+        negligible /= 500  # a wide net saves going back for states that have since grown
         (states,) = mass.nonzero()
         states = states[mass[states].argsort()]
         return np.sort(states[mass[states].cumsum().searchsorted(negligible, "right") :])
@@ -118,13 +128,15 @@ class Chain(Transitions):
     The defender's matrix is then the attacker's law of hits, shifted by one in each row.
     """
 
-    def __init__(self, fight: Fight) -> None:
+    def __init__(self, fight: Fight, tolerance: float) -> None:
         self.size = size = fight.defender.size
         self.attack = fight.volley("fire", fight.attacker)
         self.defence = fight.volley("fire", fight.defender)
         self.at_least = self.defence.laws[0][:, ::-1].cumsum(axis=1)[:, ::-1]
-        self.most_dealt = (self.attack.sizes[0] - 1).tolist()
-        self.most_suffered = (np.maximum.accumulate(self.defence.sizes[0][::-1])[::-1] - 1).tolist()
+        # Leaving out the unlikeliest numbers of hits is what keeps a large battle's cost below cubic.
+        self.leak = min(tolerance, 1e-12) * 1e-6 if size > 64 else 0.0
+        self.fewest_dealt, self.most_dealt = _likely_hits(self.attack, self.leak / 2)
+        self.fewest_suffered, self.most_suffered = _likely_hits(self.defence, self.leak / 2)
         self.hit_points = fight.attacker.hit_points.tolist()
         padded = np.zeros(size + max(size, self.attack.laws[0].shape[1]))
         self.law = padded[size:]
@@ -140,23 +152,35 @@ class Chain(Transitions):
         return slice(int(states[0]), int(states[-1]) + 1)
 
     def step(self, name: str, a: int, live: Any) -> Step:
-        first, count, law = live.start, live.stop - live.start, self.attack.laws[0][a]
+        most = min(self.hit_points[a], max(self.most_suffered[live]))
+        fewest = min(most, *self.fewest_suffered[live])
+        suffered = self.defence.laws[0][live, fewest : most + 1].copy()
+        suffered[:, -1] = self.at_least[live, most]
+        rows: Any = self.defence.losses[self.defence.placed[a], fewest : most + 1]
+        top, bottom = int(rows[0]), int(rows[-1])
+        if bottom - top == most - fewest:
+            rows = slice(top, bottom + 1)
+
+        count, left, law = live.stop - live.start, self.size - live.start, self.attack.laws[0][a]
         self.law[: len(law)] = law
-        left = self.size - first
-        dealt = self.shifted[:count, : min(left, count + self.most_dealt[a])].copy()
-        if dealt.shape[1] == left:  # surplus hits pile up on the last state
+        begin, end = (
+            0 if top == a else min(left - 1, self.fewest_dealt[a]),
+            min(left, count + self.most_dealt[a]),
+        )
+        dealt = self.shifted[:count, begin:end].copy()
+        if end == left:  # surplus hits pile up on the last state
             dealt[:, -1] = np.add.accumulate(self.law[::-1])[len(self.law) - left :][:count]
-        most = min(self.hit_points[a], self.most_suffered[first])
-        suffered = self.defence.laws[0][live, : most + 1].copy()
-        suffered[:, most] = self.at_least[live, most]
-        start = int(self.defence.placed[a])
-        rows: Any = self.defence.losses[start, : most + 1]
-        if rows[most] == start + most:
-            rows = slice(start, start + most + 1)
-        cells = rows, slice(first, first + dealt.shape[1])
-        return Step(suffered, dealt, cells, suffered[:, 0] if start == a else None)
+        cells = rows, slice(live.start + begin, live.start + end)
+        return Step(suffered, dealt, cells, suffered[:, 0] if top == a else None)
 
 
-def transitions(fight: Fight) -> Transitions:
+def _likely_hits(volley: Volley, negligible: float) -> tuple[list[int], list[int]]:
+    """For each state, the fewest and the most hits, leaving out at most `negligible` of probability."""
+    (law,) = volley.laws
+    likely = law > negligible / law.shape[1]
+    return likely.argmax(axis=1).tolist(), (law.shape[1] - 1 - likely[:, ::-1].argmax(axis=1)).tolist()
+
+
+def transitions(fight: Fight, tolerance: float = 0) -> Transitions:
     """The fastest form that suits this fight."""
-    return Chain(fight) if Chain.suits(fight) else Transitions(fight)
+    return Chain(fight, tolerance) if Chain.suits(fight) else Transitions(fight)

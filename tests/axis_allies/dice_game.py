@@ -45,8 +45,10 @@ class Position(NamedTuple):
 
 
 class Game:
+    OPTIONS = ("attacker", "defender", "edition", "low_luck", "bombard", "must_take", "submerge", "keep")
+
     def __init__(self, attacker, defender, edition="1942", low_luck=False, bombard=(), must_take=0,
-                 after_round=None, at_hit_points=0, submerge=(False, False), keep=(False, False)):  # fmt: skip
+                 after_round=None, at_hit_points=0, submerge=(0, 0), keep=(0, 0)):  # fmt: skip
         vars(self).update(locals())
         self.old = edition in ("revised", "classic")
         self.guns = defender.count("aa gun")
