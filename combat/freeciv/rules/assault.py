@@ -223,14 +223,15 @@ class Assault:
                         states[key] += part
                     else:
                         states[key] = part
+            totals = {key: float(chances.sum()) for key, chances in states.items()}
+            holding = sum(total for (_, alive, _), total in totals.items() if alive)
+            # Dropping only some of the unfinished states would skew the averages of the rest.
+            decided = holding < NEGLIGIBLE and any(chances.size > 1_000 for chances in states.values())
+            self.discarded += holding * decided
+            states = {key: states[key] for key in states if totals[key] and not (decided and key[1])}
             tally: Tally = defaultdict(float)
-            for key, chances in list(states.items()):
-                total = float(chances.sum())
-                if total > (NEGLIGIBLE if chances.size > 1_000 else 0):
-                    tally[key[0], len(self.stack) - len(key[1])] += total
-                else:
-                    self.discarded += total
-                    del states[key]
+            for key in states:
+                tally[key[0], len(self.stack) - len(key[1])] += totals[key]
             yield tally
 
     def _simulate(

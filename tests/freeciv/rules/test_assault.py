@@ -136,6 +136,12 @@ def test_three_like_defenders_are_exact_and_six_are_simulated():
     assert law(six[0]) == law(six[1]) != law(six[2])
 
 
+def test_overkill_stops_early_without_claiming_certainty():
+    result = CLASSIC.assault(["Cannon"] * 200, ["Musketeers"] * 2, WALLED)
+    assert 0 < result.discarded < 1e-30 and (result.percent("win"), result.method) == (">99.9%", "exact")
+    assert set(result.columns["defenders_left"]) == {0}
+
+
 def test_a_short_assault_on_a_tall_stack_is_exact():
     result = CLASSIC.assault(["Armor"] * 2, ["Musketeers"] * 40, "Hills")
     assert result.method == "exact" and set(result.columns["defenders_lost"]) == {0, 40}
