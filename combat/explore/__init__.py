@@ -1,5 +1,6 @@
 """Explorers: one function for each, returning an `Explorer` to show in a notebook."""
 
+from combat.explore.axis_allies_calculator import axis_allies_advice, axis_allies_calculator, retreat_map
 from combat.explore.documents import (
     approximations,
     bombardment,
@@ -10,12 +11,16 @@ from combat.explore.documents import (
     win_chance,
 )
 from combat.explore.explorer import Explorer
+from combat.explore.freeciv_calculator import assault, matchup
 from combat.explore.lab import balance, change, equal_cost, luck, own_units, stats, streak, swing
 from combat.explore.sieges import siege, standoff
 
 __all__ = [
     "Explorer",
     "approximations",
+    "assault",
+    "axis_allies_advice",
+    "axis_allies_calculator",
     "balance",
     "bombardment",
     "change",
@@ -24,7 +29,9 @@ __all__ = [
     "equal_cost",
     "equivalent_killer",
     "luck",
+    "matchup",
     "own_units",
+    "retreat_map",
     "siege",
     "simulation",
     "standoff",
