@@ -23,6 +23,11 @@ def choice(label: str, options: Iterable[Any], value: Any = None) -> widgets.Wid
     )
 
 
+def several(label: str, options: Iterable[Any] = ()) -> widgets.Widget:
+    """Any number from a list."""
+    return widgets.SelectMultiple(options=list(options), rows=4, **_labelled(label))
+
+
 def toggle(label: str, value: bool = False) -> widgets.Widget:
     """On or off."""
     return widgets.Checkbox(value=value, indent=False, **_labelled(label))

@@ -5,11 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-import ipywidgets as widgets
-
 import combat.freeciv
 from combat import charts
-from combat.explore.controls import _labelled, choice, slider, text, toggle
+from combat.explore.controls import choice, several, slider, text, toggle
 from combat.explore.explorer import Explorer
 from combat.explore.trace import Traced, View, traced
 from combat.freeciv.rules.ruleset import BUNDLED, Ruleset
@@ -90,11 +88,11 @@ class Board:
         }
         groups["Defender's tile"] = {
             "terrain": choice("Terrain", []),
-            "extras": widgets.SelectMultiple(rows=4, **_labelled("Extras")),
+            "extras": several("Extras"),
             "city_size": slider("City size", city_size, 0, 20),
         }
         groups["Its city, and the rules"] = {
-            "buildings": widgets.SelectMultiple(rows=4, **_labelled("Buildings")),
+            "buildings": several("Buildings"),
             "ruleset": choice("Ruleset", self._rulesets, self._first),
             "folder": text("Your own folder"),
         }
@@ -138,11 +136,7 @@ class Board:
 
     def _add(self, source: Source) -> str:
         """Offer a ruleset, and return its label."""
-        if isinstance(source, Ruleset):
-            rules = Traced(source, "rules", ("# `rules` is the ruleset that you gave this explorer",))
-        else:
-            rules = freeciv.ruleset(os.fspath(source) if isinstance(source, os.PathLike) else source)
-            rules = rules.named("rules")
+        rules = traced_ruleset(source)
         name = rules.value.name
         if name in BUNDLED and rules.value == self._rulesets[name].value:
             return name
@@ -193,6 +187,13 @@ class Board:
             unit
         ):
             terrain.value = rules.home(unit).terrain.name
+
+
+def traced_ruleset(source: Source) -> Traced:
+    """A ruleset from a name, a folder or an object, as the variable `rules`."""
+    if isinstance(source, Ruleset):
+        return Traced(source, "rules", ("# `rules` is the ruleset that you gave this explorer",))
+    return freeciv.ruleset(os.fspath(source) if isinstance(source, os.PathLike) else source).named("rules")
 
 
 def _offer(control: Any, names: Iterable[str], favourite: str | None = None) -> None:

@@ -10,6 +10,7 @@ from combat.design.swing import RULES
 from combat.explore.controls import choice, slider, text
 from combat.explore.documents import axis_allies, coinflip, freeciv, np, unit, unit_controls
 from combat.explore.explorer import Explorer
+from combat.explore.freeciv_calculator import Source, traced_ruleset
 from combat.explore.trace import Traced, View, traced
 from combat.freeciv.rules.ruleset import BUNDLED
 from combat.outcome import percent
@@ -98,19 +99,21 @@ def swing(own: Callable | Mapping[str, Callable] | None = None) -> Explorer:
     return Explorer("swing", view, {"Rules": rules, "Upset": upset}, height=3.7)
 
 
-def balance(rules: Any = None) -> Explorer:
+def balance(ruleset: Source | None = None) -> Explorer:
     """Chosen units of a ruleset, each attacking each: the chance of a kill, or the shields gained.
 
     >>> balance().result.shape
     (6, 6)
     """
+    offered = _rulesets(ruleset)
 
     def view(v: Any) -> View:
-        return _balance_view(_ruleset(v.ruleset, rules), v.measure, v.terrain, _names(v.units))
+        return _balance_view(offered[v.ruleset], v.measure, v.terrain, _names(v.units))
 
     known = "Warriors, Phalanx, Archers, Legion, Catapult, Trireme"
     setting = {
-        **_ruleset_controls(rules, known),
+        "ruleset": choice("Ruleset", offered),
+        "units": text("Units (blank: all)", known if ruleset is None else ""),
         "terrain": text("Terrain (blank: open)"),
         "measure": choice("Show", MEASURES),
     }
@@ -136,15 +139,16 @@ def equal_cost() -> Explorer:
     return Explorer("equal cost", view, {"Both sides": controls})
 
 
-def change(rules: Any = None) -> Explorer:
+def change(ruleset: Source | None = None) -> Explorer:
     """The matchups that move most when one stat, the round limit or the chance of promotion changes.
 
     >>> change().result.index[0]
     'Archers v Dragoons'
     """
+    offered = _rulesets(ruleset)
 
     def view(v: Any) -> View:
-        before = _ruleset(v.ruleset, rules)
+        before = offered[v.ruleset]
         name = before.value.unit(v.unit).name
         value = int(before.value.unit_table().loc[name, v.stat]) + v.step
         edits: dict[str, Any] = {"units": {name: {v.stat: value}}} if v.step else {}
@@ -164,17 +168,20 @@ def change(rules: Any = None) -> Explorer:
         return View(charts.bars, table["change"].head(8), options)
 
     promotions = [("unchanged", None), *((f"{chance:.0%}", chance) for chance in (0, 0.25, 0.5, 0.75, 1))]
+    first = next(iter(offered.values()))
     edit = {
-        "unit": text(
-            "Unit", "Archers" if rules is None else combat.freeciv.ruleset(rules).facts.units[0].name
-        ),
+        "unit": text("Unit", "Archers" if ruleset is None else first.value.facts.units[0].name),
         "stat": choice("Stat", ["attack", "defence", "hp", "firepower"]),
         "step": slider("Change by", 1, -5, 10),
         "rounds": slider("Round limit (0: as is)", 0, 0, 40),
         "promotion": choice("Promotion", promotions),
     }
     known = "Warriors, Phalanx, Archers, Dragoons, Musketeers, Riflemen, Cannon, Artillery"
-    return Explorer("change", view, {"Before": _ruleset_controls(rules, known), "Edit": edit}, slow=True)
+    scope = {
+        "ruleset": choice("Ruleset", offered),
+        "units": text("Units (blank: all)", known if ruleset is None else ""),
+    }
+    return Explorer("change", view, {"Before": scope, "Edit": edit}, slow=True)
 
 
 def own_units(table: str = SAMPLE) -> Explorer:
@@ -282,21 +289,9 @@ def _setting(rule: str, attack: int, defence: int, chance: float) -> str:
     )
 
 
-def _ruleset_controls(rules: Any, known: str) -> dict[str, Any]:
-    if rules is None:
-        return {"ruleset": choice("Ruleset", BUNDLED), "units": text("Units (blank: all)", known)}
-    return {
-        "ruleset": choice("Ruleset", [combat.freeciv.ruleset(rules).name]),
-        "units": text("Units (blank: all)"),
-    }
-
-
-def _ruleset(chosen: str, given: Any) -> Traced:
-    return (
-        freeciv.ruleset(chosen).named("rules")
-        if given is None
-        else Traced(combat.freeciv.ruleset(given), "rules")
-    )
+def _rulesets(given: Source | None) -> dict[str, Traced]:
+    """The rulesets on offer, by name: the given one, or else those that are bundled."""
+    return {rules.value.name: rules for rules in map(traced_ruleset, BUNDLED if given is None else [given])}
 
 
 def _names(listed: str) -> list[str] | None:
@@ -306,8 +301,6 @@ def _names(listed: str) -> list[str] | None:
 def _balance_view(rules: Traced, measure: str, terrain: str, units: Any, details: str | None = None) -> View:
     options: dict[str, Any] = {
         "title": "Who kills whom" if measure == "win" else "Which attacks pay for themselves",
-        "subtitle": f"{rules.value.name} ruleset; green units on {terrain.strip() or 'open ground'}; exact",
-        "missing": "cannot attack",
     }
     if measure == "shields":
         options |= {"key": "Shields destroyed minus lost", "levels": SHIELD_LEVELS, "percent": False}

@@ -1,6 +1,4 @@
 import os
-import urllib.error
-import urllib.request
 
 import pytest
 
@@ -45,8 +43,8 @@ def test_combat_lab(page, serve):
 def test_combat_app(page, serve):
     pytest.importorskip("voila")
     address, token = serve("app")
-    with pytest.raises(urllib.error.HTTPError, match="403"):
-        urllib.request.urlopen(f"{address}/api/kernels/none")
+    page.goto(address)
+    assert "login" in page.url  # nothing is served without the token
     page.goto(f"{address}/?token={token}")
     move_a_slider_and_download(page)
     assert page.locator(".jp-InputArea-editor:visible").count() == 0

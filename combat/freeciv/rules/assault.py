@@ -17,7 +17,7 @@ import numpy as np
 
 from combat.freeciv.rules.facts import BOMBARDMENTS, FIGHTS
 from combat.freeciv.rules.front import Front
-from combat.freeciv.rules.matchup import roll_call, where
+from combat.freeciv.rules.matchup import roll_call
 from combat.freeciv.rules.situation import GameUnit
 from combat.freeciv.rules.strike import Alive, Strike
 from combat.outcome import LOSS, STALEMATE, WIN, Outcome
@@ -87,7 +87,7 @@ class Assault:
                 "attackers_left": ours,
                 "defenders_left": theirs,
             },
-            description=f"{sides} {where(self.front)}; {ruleset_name} rules",
+            description=f"{sides} {self.front.theirs.tile.place}; {ruleset_name} rules",
             left=("attackers_left", "defenders_left"),
             left_label="Units left",
             trials=None if exact else trials,

@@ -71,7 +71,8 @@ class Matchup:
         if front.uses_up_attacker:
             notes.append(f"The {front.attacker.name} is used up afterwards, even if it wins.")
         description = (
-            f"{front.attacker} against {defender} {where(front)}, {attack.manner}; {self._name} rules"
+            f"{front.attacker} against {defender} {front.theirs.tile.place}, {attack.manner}; "
+            f"{self._name} rules"
         )
         return replace(attack.outcome(target), description=description, notes=tuple(notes))
 
@@ -93,11 +94,6 @@ class Matchup:
             f"{self._front.attacker} ({self.attacker}) against {self._stack[self._index]} ({self.defender})"
         )
         return f"<Matchup: {sides}, {self.attack.manner}>"
-
-
-def where(front: Front) -> str:
-    tile = front.theirs.tile
-    return f"{'in' if tile.city_size else 'on'} {tile}"
 
 
 def roll_call(units: Sequence[GameUnit]) -> str:

@@ -19,7 +19,7 @@ from combat.freeciv.rules.reader import read_folder
 from combat.freeciv.rules.situation import GameUnit, Player, Tile, in_every_city
 from combat.freeciv.rules.upkeep import combatant, healed
 from combat.freeciv.standoffs import Standoff, standoff
-from combat.outcome import Outcome
+from combat.outcome import Outcome, described
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -275,7 +275,11 @@ class Ruleset:
         roster = self._units("units", [kind.name for kind in self.facts.units] if units is None else units)
         tiles = [self._tile("tile", tile, unit) for unit in roster]
         fronts = {place: self._fronts(roster[0], place) for place in set(tiles)}
-        return design.balance_table(roster, [fronts[place] for place in tiles], measure)
+        table = design.balance_table(roster, [fronts[place] for place in tiles], measure)
+        table.attrs["missing"] = "cannot attack"
+        state = "green, unfortified " * all(str(unit) == unit.name for unit in roster)
+        where = "on open ground or at sea" if tile is None else tiles[0].place
+        return described(table, f"Freeciv, {self.name} rules; {state}units {where}; exact")
 
     def edit(
         self,

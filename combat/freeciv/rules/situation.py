@@ -79,6 +79,11 @@ class Tile:
     def __repr__(self) -> str:
         return f"<Tile: {self}>"
 
+    @property
+    def place(self) -> str:
+        """The tile as a phrase: "on Hills", or "in" a city."""
+        return f"{'in' if self.city_size else 'on'} {self}"
+
     def is_native(self, unit: GameUnit) -> bool:
         name = unit.type.unit_class
         return name in self.terrain.native_to or any(
