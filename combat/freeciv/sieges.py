@@ -32,6 +32,7 @@ class Step:
     overflow: np.ndarray  # the chance, by rank and damage taken, of dealing all that is left
     promotion: np.ndarray | None  # None for a bombardment, which neither promotes nor kills
     convolve: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    rarest: float  # no way for it to go is less likely than this
 
     def split(self, state: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
         """The state afterwards for each of `laws`, and the chance of a kill by rank and batch."""
@@ -89,16 +90,19 @@ class Defence:
         return lru_cache(max(8, 10**6 // self.states))(lambda attack: self._step(attack, counting))
 
     def _step(self, attack: Attack, counting: bool) -> Step:
-        hp = self.unit.hp
+        hp, rarest = self.unit.hp, 1.0
         dealt = np.zeros((2, len(self.by_rank), hp + 1))
         for rank, defender in enumerate(self.by_rank):
             attacker_hp, defender_hp, chance = attack.against(defender)
-            np.add.at(dealt[:, rank], (1 * (attacker_hp == 0), hp - defender_hp), 1 if counting else chance)
+            cell = (attacker_hp == 0) * (hp + 1) + hp - defender_hp
+            dealt[:, rank] = np.bincount(cell, None if counting else chance, 2 * (hp + 1)).reshape(2, -1)
+            rarest = min(rarest, chance.min())
+        rarest *= self.promotion[self.promotion > 0].min()
         overflow = np.cumsum(dealt.sum(axis=0)[:, :0:-1], axis=1)  # a sum of the tail keeps a tiny chance
         laws = {lost: dealt[lost, :, :hp] for lost in losses(attack, self.unit)}
         promotion = np.sign(self.promotion) if counting else self.promotion
         convolve = _convolve_counts if counting and hp > BLOCK else _convolve
-        return Step(laws, overflow, None if attack.bombard_rate else promotion, convolve)
+        return Step(laws, overflow, None if attack.bombard_rate else promotion, convolve, rarest)
 
 
 def attack_of(attacker: Any, name: str = "attacker") -> Attack:
@@ -141,9 +145,8 @@ def siege(
     """
     attacks, defence = attacks_of(attackers), Defence(defender, veterancy, rank)
     defence.check_size(len(attacks), batch=1 + sum(len(losses(attack, defender)) - 1 for attack in attacks))
-    (alive, dead), (can_live, can_die) = (
-        _joint_law(attacks, defence, counting) for counting in (False, True)
-    )
+    alive, dead, underflow = _joint_law(attacks, defence, counting=False)
+    can_live, can_die = _joint_law(attacks, defence, counting=True)[:2] if underflow else (alive, dead)
     rises, extra, damage = np.nonzero(can_live)
     last_rises, fallen = np.nonzero(can_die)
     lost = np.append(sum(losses(attack, defender)[0] for attack in attacks) + extra, fallen)
@@ -166,7 +169,7 @@ def siege(
         description=f"{len(attacks):,} attacker{'s' * (len(attacks) > 1)} against defender "
         f"({defence.by_rank[0]}), {promotion}",
         left=("attackers_left", "defender_hp"),
-        left_label="Attackers, or defender's hit points, left",
+        left_label="Attackers and hit points left",
     )
 
 
@@ -218,10 +221,12 @@ def units_needed(
     )
 
 
-def _joint_law(attacks: list[Attack], defence: Defence, counting: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Chances for a living defender by (rank, attackers lost beyond the fewest possible, damage), and for a
-    dead one by (rank, attackers lost). `counting` finds instead what can happen, however unlikely."""
-    step, state, fewest = defence.steps(counting), defence.fresh(), 0
+def _joint_law(
+    attacks: list[Attack], defence: Defence, counting: bool
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """Chances for a living defender by (rank, attackers lost beyond the fewest possible, damage), for a dead
+    one by (rank, attackers lost), and whether any may have underflowed to 0."""
+    step, state, fewest, rarest = defence.steps(counting), defence.fresh(), 0, 1.0
     dead = np.zeros((len(state), len(attacks)))
     for attack in progress(attacks, "Siege"):
         parts, killed = step(attack).split(state)
@@ -232,7 +237,8 @@ def _joint_law(attacks: list[Attack], defence: Defence, counting: bool) -> tuple
             state[:, shift : shift + width] += part
         state = np.sign(state) if counting else state
         fewest += losses(attack, defence.unit)[0]
-    return state, dead
+        rarest *= step(attack).rarest
+    return state, dead, rarest < 1e-300
 
 
 def _mix(matrix: np.ndarray, array: np.ndarray) -> np.ndarray:

@@ -106,7 +106,7 @@ class Standoff:
         return bool(self._quiet[slot][index])
 
     def policy(self, turn: int = 1, **state: Any) -> pd.DataFrame:
-        """The mover's best action for each `x_hp` (down) and `y_hp` (across).
+        """The mover's best action for each hp of X (down) and of Y (across).
 
         At the start of a go in turn 1, a rest after which nobody will ever act reads "stalemate".
         """
@@ -120,8 +120,8 @@ class Standoff:
             codes = np.where(self._quiet[slot][tuple(rest)], len(ACTIONS), codes)
         return pd.DataFrame(
             np.array([*ACTIONS, "stalemate"])[codes.T if slot[0] else codes],
-            index=pd.RangeIndex(1, self.x.hp + 1, name="x_hp"),
-            columns=pd.RangeIndex(1, self.y.hp + 1, name="y_hp"),
+            index=pd.RangeIndex(1, self.x.hp + 1, name="X's hit points"),
+            columns=pd.RangeIndex(1, self.y.hp + 1, name="Y's hit points"),
         )
 
     def sentence(self, **state: Any) -> str:
@@ -129,7 +129,7 @@ class Standoff:
         mover = SIDES[self._locate(**state)[0][0]]
         state = {**state, "mover": mover}
         if not state.get("attacks_made") and self.is_stalemate(**state):
-            return "A true stalemate: neither side should ever attack"
+            return "A true stalemate: nobody should attack"
         worth = self.value(mover, **state)
         return f"{mover.upper()} should {self.action(**state)}, which is worth {worth:+.3g}"
 

@@ -54,9 +54,10 @@ class Veterancy:
         return after[checks.whole("rank", rank, 0, len(self.promotion))]
 
 
+NO_PROMOTION = Veterancy()
 CLASSIC_RANKS = Veterancy(power=(1, 1.5, 1.75, 2), promotion=(0.5, 0.33, 0.2))
 
 
 def ranks(veterancy: Any) -> Veterancy:
     """Check a `veterancy` argument; None means no promotion."""
-    return Veterancy() if veterancy is None else checks.instance("veterancy", veterancy, Veterancy)
+    return NO_PROMOTION if veterancy is None else checks.instance("veterancy", veterancy, Veterancy)

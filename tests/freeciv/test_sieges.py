@@ -66,6 +66,15 @@ def test_a_chance_too_small_for_a_float_is_still_possible():
     assert freeciv.siege([Unit(1, 1)] * 2, Unit(5, 3000)).percent("win") == "<0.0001%"
 
 
+@pytest.mark.parametrize("block", [3, 128])
+def test_rows_are_the_possible_states_even_if_their_chances_underflow(block, monkeypatch):
+    monkeypatch.setattr(sieges, "BLOCK", block)
+    attackers = [Plain(1, 2, 2), Plain(2, 1, shots=2), Plain(1, 2, 3, rounds=3), Plain(1, 3, rounds=2)]
+    result = freeciv.siege(map(real, attackers), Unit(1e100, 14), CLASSIC_RANKS)
+    assert (result.probability == 0).any()
+    assert rows(result).keys() == exact_siege(attackers, Plain(3, 14), *CLASSIC).keys()
+
+
 def test_large_sieges_agree_with_one_merged_attacker():
     for count, hp in [(1000, 1500), (3, 20_000)]:
         attacker, defender = Unit(2, 2 * hp // count), Unit(4, hp)

@@ -1,0 +1,115 @@
+"""Sieges and standoffs. Run as a module, it measures how far `best_order`'s search falls short."""
+
+import random
+from dataclasses import replace
+from functools import partial
+from unittest.mock import patch
+
+import icepool
+
+from combat import freeciv
+from combat.freeciv import CLASSIC_RANKS, Attack, Combatant, Unit, ordering, siege_estimates, sieges
+from tests.benchmarks.timing import redraw
+
+FIVE = [Unit(3, 20), Unit(4, 10), Unit(5, 20), Unit(6, 10, 2), Unit(6, 20)]
+BASIC = Combatant(3, 2, 20, rounds=15, heal=2)
+FULL = replace(BASIC, moves=3, damage_slows=True, tired_attack=True, veterancy=CLASSIC_RANKS, leave_cost=0.3)
+
+
+def army(count, rounds=None):
+    rng = random.Random(count)
+    units = [Unit(rng.uniform(1, 9), rng.choice([10, 20]), rng.choice([1, 1, 2])) for _ in range(count)]
+    return [Attack(unit, rounds) for unit in units]
+
+
+def against(function, attackers, hp=30):
+    """A call with a defender strong enough to make it a contest."""
+    return partial(function, attackers, Unit(75 * len(attackers) / hp, hp), CLASSIC_RANKS)
+
+
+def icepool_siege():
+    """The five attackers' kill chance, as a chain over (attacker's hp, defender's hp, rank)."""
+
+    def one_round(ours, theirs, rank, attacker):
+        if not ours or not theirs:
+            return ours, theirs, rank
+        hit, miss = (ours, max(theirs - attacker.firepower, 0), rank), (ours - 1, theirs, rank)
+        return icepool.Die({hit: attacker.strength, miss: (12, 18, 21, 24)[rank]})
+
+    def promote(_, hp, rank):
+        rise = (50, 33, 20, 0)[rank]
+        return icepool.Die({(hp, rank + 1): rise, (hp, rank): 100 - rise}) if hp else (0, 0)
+
+    state = icepool.Die([(30, 0)])
+    for attacker in FIVE:
+        state = state.map(lambda hp, rank, full=attacker.hp: (full, hp, rank), star=True)
+        state = state.map(partial(one_round, attacker=attacker), star=True, repeat=attacker.hp + 29)
+        state = state.map(promote, star=True).simplify()
+    return float(state.marginals[0].probability(0))
+
+
+CASES = {
+    "freeciv.siege, 5 attackers": against(freeciv.siege, FIVE),
+    **{f"freeciv.siege, {n:,} attackers": against(freeciv.siege, army(n)) for n in (20, 200, 1000)},
+    "freeciv.siege, 1,000 round-limited attackers": against(freeciv.siege, army(1000, rounds=15)),
+    "freeciv.siege, 5 attackers, 100,000 hp": against(freeciv.siege, FIVE, hp=100_000),
+    **{
+        f"freeciv.kill_chance, {n:,} attackers": against(freeciv.kill_chance, army(n, 15))
+        for n in (10, 100, 1000)
+    },
+    **{f"freeciv.best_order, {n} attackers": against(freeciv.best_order, army(n)) for n in (6, 8, 20, 60)},
+    "freeciv.units_needed, a few": partial(freeciv.units_needed, FIVE[0], Unit(12, 30), 0.9, CLASSIC_RANKS),
+    "freeciv.units_needed, hundreds": partial(
+        freeciv.units_needed, Unit(1, 1), Unit(8, 30), 0.9, CLASSIC_RANKS
+    ),
+    **{
+        f"freeciv.siege_estimates.{name}, 20 attackers": partial(
+            getattr(siege_estimates, name), army(20), Unit(50, 30)
+        )
+        for name in ("normal", "poisson", "one_shot", "pairwise")
+    },
+    "freeciv.standoff, basic, 20 hp": partial(freeciv.standoff, BASIC, BASIC),
+    "freeciv.standoff, basic, 200 hp": partial(freeciv.standoff, *[replace(BASIC, hp=200, heal=20)] * 2),
+    "freeciv.standoff, full, 20 hp": partial(freeciv.standoff, FULL, FULL, initiative=0.5),
+}
+
+RACES = {
+    "five-attacker siege against icepool": (
+        partial(freeciv.siege, FIVE, Unit(12, 30), CLASSIC_RANKS),
+        icepool_siege,
+        1000,
+    ),
+    "20-attacker siege against a redraw": (CASES["freeciv.siege, 20 attackers"], redraw, 1),
+    "best order of 6 against a redraw": (CASES["freeciv.best_order, 6 attackers"], redraw, 1),
+    "basic standoff against a redraw": (CASES["freeciv.standoff, basic, 20 hp"], redraw, 1 / 20),
+    "kill chance, 1,000 attackers against 100": (
+        CASES["freeciv.kill_chance, 1,000 attackers"],
+        CASES["freeciv.kill_chance, 100 attackers"],
+        1 / 15,  # linear cost gives 1/10, quadratic 1/100
+    ),
+}
+
+
+def search_gap(count, kinds, rng):
+    """The best kill chance minus the search's, for a random army in a siege that could go either way."""
+    units = [Unit(rng.uniform(1, 12), rng.choice([10, 20, 30]), rng.choice([1, 1, 2])) for _ in range(kinds)]
+    manners = rng.choices([{}, {"rounds": 15}, {"bombard_rate": 3}], [4, 1, 1], k=kinds - 1)
+    kinds = [Attack(unit, **manner) for unit, manner in zip(units, [{}, *manners], strict=True)]
+    attackers = rng.sample((kinds * count)[:count], count)
+    defender, wanted = Unit(1, rng.choice([10, 20, 30, 40])), rng.uniform(0.1, 0.9)
+    while freeciv.kill_chance(attackers, defender, CLASSIC_RANKS) > wanted:
+        defender = replace(defender, strength=1.2 * defender.strength)
+    searched = freeciv.best_order(attackers, defender, CLASSIC_RANKS)
+    with patch.object(ordering, "MOST_ORDERS", 10**30), patch.object(sieges, "MOST_STATES", 10**8):
+        best = freeciv.best_order(attackers, defender, CLASSIC_RANKS)
+    assert best.proven and not searched.proven
+    return best.chance - searched.chance
+
+
+if __name__ == "__main__":
+    for count, kinds, trials in [(9, 9, 200), (11, 11, 50), (14, 4, 50), (18, 3, 50)]:
+        gaps = [search_gap(count, kinds, random.Random(seed)) for seed in range(trials)]
+        misses = sum(gap > 1e-12 for gap in gaps)
+        print(
+            f"{count} attackers of {kinds} kinds: {misses} of {trials} not best, largest gap {max(gaps):.1g}"
+        )
