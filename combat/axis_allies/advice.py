@@ -199,5 +199,7 @@ def _shopping(shop: Shop, best: Purchase, proven: bool, ranked: list[Purchase]) 
 def _advice(search: Search, best: Any, words: str, cost: float, proven: bool, tried: tuple) -> Advice:
     chance, profit = search.score(best)
     aim = "hold" if search.side == "defender" else "capture" if search.for_territory else "win"
-    words = f"{words}: {percent(chance, sure=False)} to {aim}, mean IPC swing {profit:+.1f}"
-    return Advice(words, search.army(best), cost, chance, profit, search.result(best), proven, tried)
+    result = search.result(best)
+    sure = len(set(result.ending.tolist())) == 1 and not result.discarded
+    words = f"{words}: {percent(chance, sure)} to {aim}, mean IPC swing {profit:+.1f}"
+    return Advice(words, search.army(best), cost, chance, profit, result, proven, tried)

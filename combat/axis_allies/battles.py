@@ -104,7 +104,8 @@ def retreat_map(
         most = side.hit_points[side.number[top]]
         states.append(side.repeated("hit", most + 1)[side.number[top], :most][::-1])
         axes.append(pd.RangeIndex(1, most + 1, name=f"{name}'s hit points"))
-    return pd.DataFrame(plan_retreats(fight)[np.ix_(*states)], *axes).astype("Float64")
+    gains = plan_retreats(fight)[np.ix_(*states)].round(10) + 0.0  # a tie is 0, not a rounding error below it
+    return pd.DataFrame(gains, *axes).astype("Float64")
 
 
 def prepare(

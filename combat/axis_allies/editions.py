@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from combat import checks
+from combat.axis_allies import notation
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,9 +92,12 @@ class Edition:
             raise ValueError(
                 f"name must be one line that does not start with seaborne or damaged, not {name!r}"
             )
-        values = {checks.lookup("unit value", key, UnitType.__annotations__): v for key, v in values.items()}
+        fields = UnitType.__annotations__
+        values = {
+            checks.lookup("unit value", k.replace("defense", "defence"), fields): v for k, v in values.items()
+        }
         try:
-            name = checks.lookup("unit", name, self.units)
+            name = checks.lookup("unit", notation.identify(name, self.units)[1], self.units)
         except ValueError:
             if not values.keys() >= {"cost", "attack", "defence"}:
                 raise ValueError(

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from combat.axis_allies import dice
+from combat.axis_allies.army import MOST_UNITS
 from combat.axis_allies.rounds import Fight, Terms, Volley
 from combat.axis_allies.side import (
     COMMITTED,
@@ -25,6 +26,7 @@ from combat.axis_allies.side import (
 )
 
 DESTROYER, SUBMARINES = 1, 2  # the bits of a profile: what a side had as the round began
+BASE = MOST_UNITS + 1  # the JUST_SUNK mark has a digit for each type of submarine
 AFLOAT, ABOVE_WATER = ("ship", "submarine"), ("ship", "air")
 
 
@@ -105,8 +107,8 @@ class Fleet(Roster):
         sunk = state[JUST_SUNK]
         for i in self.submarines:
             if after[i] < state[i] and not self.slots[i].spare:
-                if self.sunk_fire:  # one digit for each type of submarine, in a base above any count
-                    sunk += 1001 ** self.submarines.index(i)
+                if self.sunk_fire:
+                    sunk += BASE ** self.submarines.index(i)
                 elif self.sunk_matter and not any(after[j] for j in self.submarines):
                     sunk = 1
         return (*after[:JUST_SUNK], sunk, state[COMMITTED])
@@ -126,6 +128,8 @@ class Fleet(Roster):
 
 class SeaFight(Fight):
     """A sea battle. A round opens with a first strike at each side that has no destroyer."""
+
+    at_sea = True
 
     def __init__(self, terms: Terms, starts: Iterable[tuple[State, State, Any]]) -> None:
         super().__init__(terms, starts)
@@ -210,7 +214,7 @@ class SeaFight(Fight):
             fleet: Any = firer.roster
             counts = firer.counts.copy()
             for digit, i in enumerate(fleet.submarines if fleet.sunk_fire else ()):
-                counts[:, i] += firer.states[:, JUST_SUNK] // 1001**digit % 1001
+                counts[:, i] += firer.states[:, JUST_SUNK] // BASE**digit % BASE
             self._laws[firer, kinds] = dice.laws(fleet.dice(counts, kinds), self.terms.low_luck)
         return self._laws[firer, kinds]
 

@@ -104,4 +104,4 @@ def write(counts: Mapping[str, int]) -> str:
     '3 infantry, 2 tanks'
     """
     items = [f"{n} {name}{'s' * (n > 1 and name[-1] not in 'ys')}" for name, n in counts.items() if n]
-    return ", ".join(items) or "nothing"
+    return ", ".join(items).replace("aa gun", "AA gun") or "nothing"

@@ -81,6 +81,7 @@ def under_fire(
 class Fight:
     """A land battle between two sides, each in any of its states."""
 
+    at_sea = False
     steps: tuple[str, ...] = ("fire",)
 
     def __init__(self, terms: Terms, starts: Iterable[tuple[State, State, Any]]) -> None:

@@ -55,7 +55,7 @@ class Search:
             chance = result.capture if self.for_territory else result.win
             swing = result.mean("ipc_swing")
             self.scores[choice] = (
-                Score(chance, swing) if self.side == "attacker" else Score(1 - chance, -swing)
+                Score(chance, swing) if self.side == "attacker" else Score(1 - chance, 0 - swing)
             )
         return self.scores[choice]
 

@@ -15,6 +15,7 @@ from combat.axis_allies.transitions import Transitions, transitions
 from combat.progress import progress
 
 MOST_PAIRS = 100_000_000  # of states; only the part of the table that is reached takes up memory
+LARGE_FLEET, MOST_PAIRS_FOR_LARGE_FLEETS = 60, 4_000_000  # each of their pairs has far more ways to be hit
 
 
 class Ends(NamedTuple):
@@ -28,8 +29,10 @@ class Ends(NamedTuple):
 
 
 def check_size(fight: Fight, most: int) -> None:
-    """Refuse a fight with more pairs of states than this."""
+    """Refuse a fight with too many pairs of states."""
     rows, columns = fight.attacker.size, fight.defender.size
+    if fight.at_sea and max(fight.attacker.units.max(), fight.defender.units.max()) > LARGE_FLEET:
+        most = MOST_PAIRS_FOR_LARGE_FLEETS
     if rows * columns > most:
         raise TooLarge(
             f"the attacker has {rows:,} states and the defender {columns:,}; the limit is {most:,} pairs; "

@@ -134,7 +134,7 @@ class Chain(Transitions):
         self.defence = fight.volley("fire", fight.defender)
         self.at_least = self.defence.laws[0][:, ::-1].cumsum(axis=1)[:, ::-1]
         # Leaving out the unlikeliest numbers of hits is what keeps a large battle's cost below cubic.
-        self.leak = min(tolerance, 1e-12) * 1e-6 if size > 64 else 0.0
+        self.leak = min(tolerance, 1e-12) * 1e-6 if size > 64 and not fight.terms.low_luck else 0.0
         self.fewest_dealt, self.most_dealt = _likely_hits(self.attack, self.leak / 2)
         self.fewest_suffered, self.most_suffered = _likely_hits(self.defence, self.leak / 2)
         self.hit_points = fight.attacker.hit_points.tolist()
@@ -145,7 +145,7 @@ class Chain(Transitions):
     @staticmethod
     def suits(fight: Fight) -> bool:
         size = fight.defender.size
-        return type(fight) is Fight and (fight.defender.after["hit"][:-1] == np.arange(1, size)).all()
+        return not fight.at_sea and (fight.defender.after["hit"][:-1] == np.arange(1, size)).all()
 
     def select(self, mass: np.ndarray, negligible: float) -> Any:
         (states,) = (mass > negligible / self.size).nonzero()

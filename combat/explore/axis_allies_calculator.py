@@ -20,7 +20,7 @@ OPENING = {
     "attacker": {"infantry": 6, "artillery": 2, "tank": 2, "fighter": 2, "submarine": 2, "destroyer": 1},
     "defender": {"infantry": 8, "tank": 1, "aa gun": 1, "fighter": 1, "destroyer": 1, "carrier": 1},
 }
-RETREATS = {
+RETREATS: dict[str, dict[str, Any]] = {
     "never": {},
     **{f"after round {number}": {"after_round": number} for number in (1, 2, 3)},
     "when fighting on loses IPCs": {"below_profit": 0},
@@ -29,7 +29,9 @@ RETREATS = {
 }
 LAND_ONLY = ("seaborne", "must_take", "bombard_battleship", "bombard_cruiser")
 SEA_ONLY = tuple(f"{side}_{habit}" for side in SIDES for habit in ("submerge", "keep_destroyer"))
-MOST_TYPED = 80  # units on a side, so that no typed army keeps the kernel busy for long
+MOST_TO_PLAN = (
+    80  # units a side on land, and a third as many at sea: more would keep the kernel busy too long
+)
 
 
 def axis_allies_calculator() -> Explorer:
@@ -64,16 +66,16 @@ def retreat_map() -> Explorer:
     """
 
     def view(v: Any) -> View:
-        _check_typed(v.edition, v.attacker, v.defender)
+        _check_size(v.edition, v.attacker, v.defender)
         gain = axis_allies.retreat_map(v.attacker, v.defender, territory_value=v.territory, edition=v.edition)
         choices = gain.value.notna().sum().sum()
         if not choices:
             raise ValueError("the attacker never has the choice of retreating from this battle")
         options = {
-            "title": f"Retreat from {(gain.value < -1e-9).sum().sum()} of {choices} positions: those in red",
+            "title": f"Retreat from {(gain.value < 0).sum().sum()} of {choices} positions: those below 0",
             "subtitle": f"{v.attacker} against {v.defender}; territory worth {v.territory}; exact",
             "key": "IPCs gained\nby fighting on",
-            "levels": (-6, -3, 0, 3, 10),
+            "levels": (-5, 0, 5),
             "percent": False,
             "missing": "no choice",
         }
@@ -96,7 +98,7 @@ def axis_allies_advice() -> Explorer:
     """
 
     def view(v: Any) -> View:
-        _check_typed(v.edition, v.attacker, v.defender)
+        _check_size(v.edition, v.attacker, v.defender)
         options = {"edition": v.edition, "effort": 500}
         if v.question == "order":
             advice = axis_allies.best_order_of_loss(v.attacker, v.defender, **options)
@@ -192,6 +194,8 @@ def _battle_view(v: Any) -> View:
         "retreat": axis_allies.Retreat(**RETREATS[v.retreat]) if RETREATS[v.retreat] else None,
     }
     armies = _army("attacker", chosen), _army("defender", chosen)
+    if v.place == "at sea" and RETREATS[v.retreat].keys() - {"after_round"}:
+        _check_size(v.edition, *(army.value.units for army in armies))
     battle = axis_allies.battle(*armies, **{name: value for name, value in options.items() if value})
     result = battle.value
     lost = [result.mean(f"{side}_cost_lost") for side in SIDES]
@@ -206,7 +210,7 @@ def _battle_view(v: Any) -> View:
         table = battle.named("battle").law("ipc_swing").rename_axis("Defender's loss minus attacker's, IPCs")
         options = {"title": f"The attacker's mean IPC swing is {lost[1] - lost[0]:+.1f}", **words}
     else:
-        table = battle.named("battle").survivors()["mean_left"].unstack(0)
+        table = battle.named("battle").survivors()["mean_left"].unstack(0).round(2)
         options = {"title": result.sentence(), "ylabel": "Mean number left", "percent": False, **words}
     return View(charts.bars, table, options, [*result.notes, details])
 
@@ -215,8 +219,8 @@ def _army_boxes(attacker: str, defender: str) -> dict[str, Any]:
     return {"attacker": text("Attacker", attacker, rows=2), "defender": text("Defender", defender, rows=2)}
 
 
-def _check_typed(edition: str, *armies: str) -> None:
+def _check_size(edition: str, *armies: Any) -> None:
     forces = [combat.axis_allies.Army(army).muster(EDITIONS[edition]) for army in armies]
-    most = MOST_TYPED // 4 if is_at_sea(EDITIONS[edition], *forces) else MOST_TYPED
+    most = MOST_TO_PLAN // 3 if is_at_sea(EDITIONS[edition], *forces) else MOST_TO_PLAN
     if max(sum(force.values()) for force in forces) > most:
-        raise ValueError(f"this explorer takes up to {most} units a side here; for more, run the code below")
+        raise ValueError(f"here this explorer plans for up to {most} units a side; for more, run the code")

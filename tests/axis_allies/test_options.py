@@ -164,7 +164,7 @@ def test_display_and_table():
 def test_house_rules():
     house = (
         axis_allies.edition()
-        .with_unit("tanks", defence=2)
+        .with_unit("armor", defense=2)
         .with_unit("Tiger", cost=9, attack=4, defence=4, hits=2)
     )
     assert battle("T", "T", edition=house).win == pytest.approx(battle("T", "T", edition="classic").win)
