@@ -10,6 +10,7 @@ import numpy as np
 
 from combat.axis_allies.rounds import Fight, Volley
 
+STRIP = 32
 ONE_THREAD = 500_000  # multiplications; OpenBLAS shares larger products between threads
 
 
@@ -17,13 +18,14 @@ def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """A matrix product in tiles: on a busy machine, waking threads is tens of times slower."""
     if left.size * right.shape[1] <= ONE_THREAD:
         return left @ right
-    result = np.empty((len(left), right.shape[1]))
-    width = min(right.shape[1], 32)
-    height = max(1, ONE_THREAD // (len(right) * width))
-    for j in range(0, right.shape[1], width):
-        strip = np.ascontiguousarray(right[:, j : j + width])
+    result, nonzero = np.empty((len(left), right.shape[1])), right != 0
+    for j in range(0, right.shape[1], STRIP):
+        # Losses are never undone, so the last rows of a strip are often all zero.
+        depth = len(right) - nonzero[::-1, j : j + STRIP].argmax() // min(STRIP, right.shape[1] - j)
+        strip = np.ascontiguousarray(right[:depth, j : j + STRIP])
+        height = max(1, ONE_THREAD // strip.size)
         for i in range(0, len(left), height):
-            np.matmul(left[i : i + height], strip, out=result[i : i + height, j : j + width])
+            np.matmul(left[i : i + height, :depth], strip, out=result[i : i + height, j : j + STRIP])
     return result
 
 

@@ -7,10 +7,22 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
+import numpy as np
 import pytest
 
 from combat import axis_allies
-from combat.axis_allies import Army, Retreat, Wave, battle, raid, retreat_map, simulate, staging, waves
+from combat.axis_allies import (
+    Army,
+    Retreat,
+    Wave,
+    battle,
+    raid,
+    retreat_map,
+    simulate,
+    staging,
+    transitions,
+    waves,
+)
 from tests.axis_allies.dice_game import EDITIONS, Game, enumerate_game, hit_chances, successors
 from tests.axis_allies.test_editions import COLUMNS, law_of, random_battle
 
@@ -216,3 +228,17 @@ def test_escorts_absorb_interceptors():
 def test_carriers_that_are_damaged_hold_no_fighters():
     fleet = Army("damaged carrier, carrier, 4 fighters", fighters_need_carriers=True)
     assert battle("transport", fleet, edition="1940").mean("defender_cost_lost") == pytest.approx(20)
+
+
+@pytest.mark.parametrize("shape", [(90, 120, 130), (300, 70, 33), (200, 200, 15)])
+def test_tiled_product_equals_the_plain_one(shape):
+    rng = np.random.default_rng(1)
+    left, right = rng.random(shape[:2]), rng.random(shape[1:])
+    for matrix in (right, np.triu(right), np.triu(right, 40), np.tril(right)):
+        assert np.allclose(transitions.product(left, matrix), left @ matrix, rtol=1e-13, atol=0)
+
+
+def test_a_large_battle_matches_the_recorded_answer():
+    attacker = "80 infantry, 40 artillery, 40 tanks, 30 fighters, 10 bombers"
+    result = battle(attacker, "140 infantry, 20 artillery, 20 tanks, 20 fighters")
+    assert result.win == pytest.approx(0.6051910720581064, abs=1e-9)  # by aacalc2 with pruning off
