@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ import numpy as np
 
 T = TypeVar("T")
 LARGEST_COUNT = 10**15  # sums of a few such counts are still exact as floats
+MOST_ITEMS, MOST_CELLS = 10**6, 10**8  # in a list, and in an array
 
 
 def real(name: str, value: Any, least: float = 0, most: float = math.inf) -> Any:
@@ -65,7 +67,10 @@ def sequence(name: str, value: Any) -> list:
     """The items of an ordered collection. Text, sets and mappings are not one."""
     if isinstance(value, str | bytes | Set | Mapping) or not isinstance(value, Iterable):
         raise TypeError(f"{name} must be a list, not {type(value).__name__}")
-    return list(value)
+    items = list(islice(value, MOST_ITEMS + 1))  # it may be endless
+    if len(items) > MOST_ITEMS:
+        raise ValueError(f"{name} must hold at most {MOST_ITEMS:,} items")
+    return items
 
 
 def broadcast(**arrays: Any) -> tuple[int, ...]:
@@ -75,8 +80,8 @@ def broadcast(**arrays: Any) -> tuple[int, ...]:
         shape = np.broadcast_shapes(*shapes.values())
     except ValueError:
         raise ValueError(f"the arrays' shapes must broadcast together, not {shapes}") from None
-    if math.prod(shape) > 10**8:
-        raise ValueError(f"the arrays must broadcast to at most 100,000,000 cells, not {shape}")
+    if math.prod(shape) > MOST_CELLS:
+        raise ValueError(f"the arrays must broadcast to at most {MOST_CELLS:,} cells, not {shape}")
     return shape
 
 
@@ -136,6 +141,8 @@ def _number(name: str, value: Any, least: float, most: float, kind: str) -> Any:
 
 
 def _array(name: str, value: Any) -> np.ndarray:
+    if getattr(value, "size", 0) > MOST_CELLS or (isinstance(value, range) and value[MOST_CELLS:]):
+        raise ValueError(f"{name} must hold at most {MOST_CELLS:,} numbers")
     try:
         array = np.asarray(value)
     except ValueError:

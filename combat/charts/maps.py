@@ -1,6 +1,6 @@
 """Maps of a pandas table, whose index and columns are the vertical and horizontal axes and name them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from combat import checks
 from combat.charts import theme
-from combat.charts.series import frame_of, inputs, label, numbers, tall
+from combat.charts.series import frame_of, inputs, label, numbers, pair, tall
 
 CHANCE_LEVELS = (0.05, 0.25, 0.45, 0.55, 0.75, 0.95)
 BAD_TO_GOOD = LinearSegmentedColormap.from_list("bad to good", [theme.RED, theme.PALE, theme.TEAL])
@@ -41,7 +42,7 @@ def heatmap(
     >>> heatmap(pd.DataFrame([[0.5, 0.2], [0.8, 0.5]]), title="Odds").axes[0].get_title()
     'Odds'
     """
-    frame, values = numbers(table)
+    (frame, values), levels = numbers(table), _rising(levels, -np.inf, np.inf)
     colours = (BAD_TO_GOOD if diverging else LIGHT_TO_DARK)(np.linspace(0, 1, len(levels) + 1))
     edges = [theme.number(level, percent) for level in levels]
     names = [f"under {edges[0]}", *(f"{a} to {b}" for a, b in pairwise(edges)), f"{edges[-1]} or more"]
@@ -65,7 +66,7 @@ def regions(
     title: str = "",
     subtitle: str = "",
     key: str = "",
-    colours: Mapping[Any, str] | None = None,
+    colours: dict[Any, str] | None = None,
     missing: str = "undefined",
 ) -> Figure:
     """Cells coloured by their label, such as a best move. `colours` fixes each label's colour and order.
@@ -77,7 +78,10 @@ def regions(
     cells = frame.to_numpy(object).ravel()
     present = sorted(pd.unique(cells[pd.notna(cells)]), key=str)
     fills = (theme.TEAL, theme.YELLOW, *theme.SERIES[1:])
-    colours = colours or dict(zip(present, fills, strict=False))
+    if colours is None and set(present) <= set(theme.MOVES):
+        colours = theme.MOVES
+    colours = dict(zip(present, fills, strict=False)) if colours is None else colours
+    checks.instance("colours", colours, dict)
     if uncoloured := [name for name in present if name not in colours]:
         raise ValueError(f"colours must give a colour for every label, and lacks {uncoloured[0]!r}")
     band = pd.Index(list(colours)).get_indexer(cells).reshape(frame.shape)
@@ -99,7 +103,7 @@ def contours(
     >>> contours(pd.DataFrame([[0.2, 0.5], [0.5, 0.8]]), title="Level").axes[0].get_title()
     'Level'
     """
-    frame, values = numbers(table)
+    (frame, values), levels, mark = numbers(table), _rising(levels, 0, 1), pair("mark", mark)
     if min(frame.shape) < 2 or not all(map(pd.api.types.is_numeric_dtype, frame.axes)):
         raise ValueError("contours needs a table with at least two numbered rows and two numbered columns")
     ax = theme.start(ax)
@@ -157,6 +161,12 @@ def _cells(
         handles, names = [*handles, Line2D([], [], ms=0.6 * size, **cross)], [*names, missing]
     theme.legend(ax, handles, names, beside=key)
     return ax, x, y
+
+
+def _rising(levels: Any, least: float, most: float) -> list[float]:
+    checked = {checks.real("levels", level, least, most) for level in checks.sequence("levels", levels)}
+    checks.whole("the number of levels", len(checked), 1, 20)
+    return sorted(checked)
 
 
 def _even_numbers(index: pd.Index) -> np.ndarray | None:

@@ -1,5 +1,6 @@
 """Lines and bars from a pandas table, whose index is the horizontal axis and names it."""
 
+import math
 from itertools import cycle
 from typing import Any
 
@@ -10,6 +11,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from combat import checks
 from combat.charts import theme
 from combat.outcome import percent as as_percent
 
@@ -37,6 +39,7 @@ def lines(
     frame, values = numbers(table)
     if not pd.api.types.is_numeric_dtype(frame.index):
         raise TypeError("lines needs a table with a numeric index; for names, use bars")
+    ylim, mark = pair("ylim", ylim), pair("mark", mark)
     ax, x = theme.start(ax, grid="y"), frame.index.to_numpy(float)
     size = theme.font_size(ax)
     style: dict[str, Any] = {"lw": size / 5, "marker": "o" if len(x) <= 25 else "", "ms": size / 2.8}
@@ -82,6 +85,7 @@ def bars(
     'Legions lead'
     """
     frame, values = numbers(table)
+    mark = mark if mark is None else checks.real("mark", mark, -math.inf)
     upright, count = pd.api.types.is_numeric_dtype(frame.index), len(frame.columns)
     ax = theme.start(ax if upright else tall(ax, values.size, 1.5), grid="y" if upright else "x")
     x = frame.index.to_numpy(float) if upright else np.arange(len(frame))
@@ -142,6 +146,13 @@ def numbers(table: Any) -> tuple[pd.DataFrame, np.ndarray]:
     if np.isinf(values).any():
         raise ValueError("table must hold only finite numbers")
     return frame, values
+
+
+def pair(name: str, value: Any) -> Any:
+    """None, or two finite numbers."""
+    if value is not None and np.shape(checks.reals(name, value, -math.inf)) != (2,):
+        raise ValueError(f"{name} must be a pair of numbers, not {value!r}")
+    return value if value is None else tuple(value)
 
 
 def inputs(table: Any) -> str:

@@ -23,6 +23,7 @@ from combat import checks
 RED, YELLOW, TEAL, GREY = "#A32A15", "#F0E442", "#1B9E8A", "#9A9A9A"
 INK, SOFT_INK, PALE = "#222222", "#555555", "#FBF6C8"
 FILLS = {"loss": RED, "draw": GREY, "stalemate": YELLOW, "win": TEAL}
+MOVES = {"attack": TEAL, "rest": "#BBBBBB", "stalemate": YELLOW, "leave": RED}
 SERIES = (TEAL, RED, "#2B5FAD", "#D98E04", "#7B4EA3", INK, GREY)
 FONT = "DejaVu Sans"  # ships with matplotlib
 SIZES = {"blog": (7.2, 4.2, 10), "column": (3.4, 3.1, 7), "slide": (13.33, 7.5, 19)}  # inches, points

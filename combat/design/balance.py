@@ -61,7 +61,7 @@ def equal_cost(budget: float = 60, units: Sequence[str] | None = None, edition: 
         )
     armies = {}
     for text in checks.sequence("units", units):
-        (name,) = axis_allies.Army({text: 1}).muster(rules)
+        (name,) = axis_allies.Army({checks.instance("each of units", text, str): 1}).muster(rules)
         cost = rules.units[checks.lookup("unit", name, rules.units)].cost
         if not 0 < cost <= budget:
             raise ValueError(f"budget must buy at least one {name}, and not endless ones; it costs {cost}")

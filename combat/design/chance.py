@@ -1,6 +1,5 @@
 """Was I unlucky? Place what happened among all that could have."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -55,7 +54,7 @@ def luck(result: Outcome, column: str, observed: float) -> Luck:
     Attacker points: 0 or less happens 10.9% of the time; the average is 3.1
     """
     law = checks.instance("result", result, Outcome).law(column)
-    observed = checks.real("observed", observed, -math.inf)
+    observed = checks.real("observed", observed, -1e15, 1e15)
     law.index = pd.Index(law.index + 0 if law.index.dtype == bool else law.index, name=_words(law.index.name))
     matches = law.index[np.isclose(law.index, observed, rtol=1e-12, atol=1e-12)]
     if not (len(matches) or result.trials or result.discarded):

@@ -6,7 +6,6 @@ import ipywidgets as widgets
 import traitlets
 
 from combat import charts
-from combat.charts import theme
 from combat.explore.controls import choice, slider, toggle
 from combat.explore.documents import freeciv, unit, unit_controls
 from combat.explore.explorer import Explorer
@@ -14,7 +13,6 @@ from combat.explore.trace import Traced, View
 
 MOST_ATTACKERS = 12
 MANNERS = {"to the death": None, "round limit": "rounds", "bombardment": "bombard_rate"}
-POLICY_COLOURS = {"attack": theme.TEAL, "rest": theme.GREY, "stalemate": theme.YELLOW, "leave": theme.RED}
 
 
 class Queue(widgets.VBox):
@@ -146,7 +144,6 @@ def standoff() -> Explorer:
             "title": f"{game.value.sentence(y_fortified=v.fortified)} (at full health)",
             "subtitle": f"X ({x.value}) to move against {'fortified ' * v.fortified}Y ({y.value})",
             "key": "X should",
-            "colours": POLICY_COLOURS,
         }
         return View(charts.regions, game.named("game").policy(y_fortified=v.fortified), options)
 

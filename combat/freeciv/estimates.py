@@ -90,7 +90,7 @@ def standard_score(attacker: Unit, defender: Unit) -> Any:
     0.256
     """
     k, l, p, q = _contested(attacker, defender)
-    return ((l - 1) * p - k * q) / np.sqrt((k + l - 1) * p * q)
+    return score(k, l, q / p)
 
 
 def losses_for_score(x: Any, attacker: Unit, defender: Unit) -> Any:
@@ -101,8 +101,7 @@ def losses_for_score(x: Any, attacker: Unit, defender: Unit) -> Any:
     """
     x, (k, _, p, q) = checks.reals("x", x, -1e6, 1e6), _contested(attacker, defender)
     checks.broadcast(x=x, hits_to_win=k, strengths=p)
-    rho = q / p
-    return 1 + k * rho + x * (rho * x / 2 + np.sqrt((rho * x / 2) ** 2 + k * (rho**2 + rho)))
+    return losses(x, k, q / p)
 
 
 def by_ratings(attacker: Unit, defender: Unit) -> Any:
@@ -124,6 +123,16 @@ def by_normal_ratings(attacker: Unit, defender: Unit) -> Any:
     """
     k, l, p, q = _contested(attacker, defender)
     return ndtr((l * p - k * q) / np.sqrt((k + l) * p * q))
+
+
+def score(k: Any, l: Any, rho: Any) -> Any:
+    """`standard_score` in the page's symbols, unchecked; k and l need not be whole."""
+    return (l - 1 - k * rho) / np.sqrt((k + l - 1) * rho)
+
+
+def losses(x: Any, k: Any, rho: Any) -> Any:
+    """The l that `score` turns into x."""
+    return 1 + k * rho + x * (rho * x / 2 + np.sqrt((rho * x / 2) ** 2 + k * (rho**2 + rho)))
 
 
 def _checked(k: Any, m: Any, p: Any) -> tuple[Any, Any, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import betainc, gammaln, ndtr, xlogy
 
 from combat import checks, race
+from combat.freeciv.estimates import losses, score
 from combat.freeciv.fight import Attack, Unit, single, terms
 from combat.freeciv.sieges import Attacker, attacks_of
 from combat.freeciv.veterancy import Veterancy, ranks
@@ -92,9 +93,7 @@ def pairwise(attackers: Iterable[Attacker], defender: Unit, veterancy: Veterancy
         new_odds = defender.strength * bonus / unit.strength  # the page's ρ
         if l:
             k, new_k = max(hp / firepower, 1), max(hp / unit.firepower, 1)
-            x = (l - 1 - k * odds) / np.sqrt((k + l - 1) * odds)
-            root = np.sqrt((new_odds * x / 2) ** 2 + new_k * (new_odds**2 + new_odds))
-            new_l = max(1 + new_k * new_odds + x * (new_odds * x / 2 + root), 0)
+            new_l = max(losses(score(k, l, odds), new_k, new_odds), 0)
             hp, l = hp + unit.firepower * new_l / new_odds - firepower * l / odds, new_l
         l, odds, firepower = l + terms(unit, defender)[1], new_odds, unit.firepower
     return float(betainc(max(hp / firepower, 1), l, 1 / (1 + odds)))

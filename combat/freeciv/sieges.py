@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -166,8 +167,7 @@ def siege(
         probability=chance[order],
         ending=ending[order],
         columns={name: column[order] for name, column in columns.items()},
-        description=f"{len(attacks):,} attacker{'s' * (len(attacks) > 1)} against defender "
-        f"({defence.by_rank[0]}), {promotion}",
+        description=f"{_roll_call(attacks)} against defender ({defence.by_rank[0]}), {promotion}",
         left=("attackers_left", "defender_hp"),
         left_label="Attackers and hit points left",
     )
@@ -219,6 +219,20 @@ def units_needed(
         f"no siege reaches chance={chance}: the most attackers allowed, {most:,}, kill this defender "
         f"{percent(total, sure=False)} of the time"
     )
+
+
+def _roll_call(attacks: list[Attack]) -> str:
+    """The attackers in order, if the list is short enough to read."""
+    runs = [(attack, len(list(run))) for attack, run in groupby(attacks)]
+    if len(runs) > 8:
+        return f"{len(attacks):,} attackers"
+    names = [
+        f"{count:,} × " * (count > 1)
+        + "/".join(f"{stat:g}" for stat in vars(attack.unit).values())
+        + f" ({attack.manner})" * bool(attack.rounds or attack.bombard_rate)
+        for attack, count in runs
+    ]
+    return f"Attackers {', '.join(names)} (strength/hp/firepower)"
 
 
 def _joint_law(

@@ -1,10 +1,11 @@
 """The question asked backwards: what must an attacker have to reach a win chance?"""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 
-from scipy.special import betaincinv
+from scipy.special import expit, logit
 
 from combat import checks, race
 from combat.freeciv.fight import Unit, single, terms, win_chance
@@ -82,9 +83,13 @@ def _strength_needed(attacker: Unit, defender: Unit, chance: float, rounds: int 
         raise ValueError("a chance of 1 is out of reach: no strength makes a win certain")
     if chance == 0:
         return 0.0
-    p = betaincinv(k, m - k + 1, chance)
-    q = betaincinv(m - k + 1, k, 1 - chance) if p > 0.5 and chance > 1e-3 else 1 - p
-    return float(defender.strength * p / q)
+    # Bisect on log(attack / defence): scipy's betaincinv gives NaN for very small chances.
+    low, high, target = -745.0, 745.0, logit(chance)
+    for _ in range(64):
+        middle = (low + high) / 2
+        short = race.log_odds(k, m - k + 1, float(expit(middle)), float(expit(-middle))) < target
+        low, high = (middle, high) if short else (low, middle)
+    return defender.strength * math.exp(high)
 
 
 def _least(reaches: Callable[[int], bool], most: int) -> int | None:

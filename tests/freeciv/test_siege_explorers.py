@@ -40,7 +40,7 @@ def test_any_run_of_clicks_leaves_a_picture_of_the_queue():
         queue.buttons[label].click()
         queue.fields[3].value = rng.choice(queue.fields[3].options)
         assert 1 <= len(queue.value) == len(queue.chosen.options) <= 12
-        assert explorer.result.description.startswith(f"{len(queue.value)} attacker")
+        assert explorer.result.columns["attackers_left"].max() == len(queue.value)
         assert tuple(field.value for field in queue.fields) == queue.value[queue.chosen.index]
 
 

@@ -48,6 +48,13 @@ def test_a_standard_attacker_is_worth_itself_however_lopsided_the_fight(hp):
     assert freeciv.equivalent_hp(Unit(1, hp), Unit(1, 5000)) == hp
 
 
+@pytest.mark.parametrize("chance", [1e-300, 1e-120, 1 - 1e-15])
+def test_extreme_chances_keep_their_digits(chance):
+    strength = freeciv.stat_needed("strength", Unit(1, 4), Unit(2, 5), chance)
+    found = exact(Unit(strength, 4), Unit(2, 5))
+    assert [found, 1 - found] == pytest.approx([chance, 1 - chance], rel=1e-9, abs=0)
+
+
 @pytest.mark.parametrize("stat", ["strength", "hp", "firepower"])
 def test_certainty_is_out_of_reach(stat):
     with pytest.raises(ValueError, match="out of reach"):
