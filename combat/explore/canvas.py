@@ -78,5 +78,5 @@ class Canvas:
 
 def _png(pixels: np.ndarray) -> bytes:
     file = BytesIO()
-    Image.fromarray(pixels).save(file, "png", compress_level=1)
+    Image.fromarray(pixels).convert("RGB").save(file, "png", compress_level=1)
     return file.getvalue()

@@ -148,21 +148,22 @@ class Explorer(widgets.VBox):
     def _changed(self, key: str) -> None:
         if self._busy:
             return
-        if self._adapt and not self._attempt(lambda: self._adapt and self._adapt(self.controls, key)):
-            return
-        if not self._slow:
-            self._redraw()
-            return
-        self._say("Working…")
-        try:
-            loop = asyncio.get_running_loop()
-        except RuntimeError:
-            self._redraw()
-            return
-        # Waiting a moment lets the kernel read the changes that queued up during the last run.
         if self._pending:
             self._pending.cancel()
-        self._pending = loop.call_later(0.005, self._redraw)
+        if self._adapt and not self._attempt(lambda: self._adapt and self._adapt(self.controls, key)):
+            return
+        if self._slow:
+            self._say("Working…")
+            self._later(0.005, self._redraw)  # after the changes that queued up during the last run
+        else:
+            self._redraw()
+
+    def _later(self, seconds: float, action: Callable[[], None]) -> None:
+        """Put an action off, unless a newer one replaces it. A change made by code takes effect at once."""
+        if _request().get("msg_type") == "comm_msg":
+            self._pending = asyncio.get_running_loop().call_later(seconds, action)
+        else:
+            action()
 
     def _redraw(self) -> None:
         self._attempt(lambda: self._paint(self._current_view()))
@@ -176,7 +177,7 @@ class Explorer(widgets.VBox):
         except (ValueError, KeyboardInterrupt) as error:
             reason = str(error).rstrip(".") or "interrupted"
             self.notice = f"{reason[0].upper()}{reason[1:]}."
-            self._say(f"{self.notice} The picture shows the last setting that worked.")
+            self._caption()
             return False
         finally:
             progress.listener.reset(token)
@@ -186,19 +187,26 @@ class Explorer(widgets.VBox):
     def _paint(self, view: View) -> None:
         canvas = _canvas(self._key, self._height)
         self.picture.value = canvas.paint(view)
-        self.view, self.notice = view, ""
-        title, subtitle = map(escape, canvas.figure.headings)
-        self.heading.value = f'<div class="combat-heading"><b>{title}</b><br>{subtitle}</div>'
+        self.view, self._headings, self.notice = view, canvas.figure.headings, ""
+        # The browser paints the picture sooner if it need not lay out new text in the same frame.
+        self._later(0.03, self._caption)
+
+    def _caption(self) -> None:
+        view, (title, subtitle) = self.view, map(escape, self._headings)
+        if self.notice:
+            title = f'<span class="combat-notice">{escape(self.notice)}</span>'
+            self._say(f"{title}<br>The picture shows the last setting that worked.")
+        else:
+            self._say(f"<b>{title}</b><br>{subtitle}")
         details = view.details if isinstance(view.details, list) else [view.details]
         details = [*getattr(self.result, "notes", ()), *(part for part in details if part is not None)]
         self.footing.value = "".join(map(_html, details)) + f"<pre>{escape(view.code())}</pre>"
 
-    def _say(self, sentence: str, html: str = "") -> None:
-        kind = "combat-notice" if self.notice and sentence.startswith(self.notice) else ""
-        self.heading.value = f'<div class="combat-heading {kind}">{escape(sentence)}{html}</div>'
+    def _say(self, html: str) -> None:
+        self.heading.value = f'<div class="combat-heading">{html}</div>'
 
     def _show_progress(self, job: str, done: float) -> None:
-        self._say(f"Working… {job} ", f'<progress value="{done:.2f}"></progress>')
+        self._say(f'Working… {escape(job)} <progress value="{done:.2f}"></progress>')
 
     def _download(self, button: widgets.Button) -> None:
         kind = button.description.lower()
@@ -211,8 +219,7 @@ class Explorer(widgets.VBox):
 
     def _replace_last_run(self) -> None:
         """Close the explorers from this cell's last run, which ipywidgets would otherwise keep for ever."""
-        kernel = getattr(get_ipython(), "kernel", None)
-        request = kernel.get_parent() if kernel else {}
+        request = _request()
         cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
         if not cell:  # outside a notebook, or in another widget's callback
             return
@@ -221,6 +228,12 @@ class Explorer(widgets.VBox):
             while explorers:
                 explorers.pop().close()
         _by_cell[cell] = request["header"]["msg_id"], [*explorers, self]
+
+
+def _request() -> dict[str, Any]:
+    """The message that the kernel is answering, if there is a kernel."""
+    kernel = getattr(get_ipython(), "kernel", None)
+    return kernel.get_parent() if kernel else {}
 
 
 @lru_cache(maxsize=8)

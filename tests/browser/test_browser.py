@@ -50,3 +50,7 @@ def test_combat_app(page, serve):
     assert page.locator(".jp-InputArea-editor:visible").count() == 0
     page.get_by_label("Explorer").select_option(label="Coin flip")
     page.get_by_text("Coin flips: attack 5 against defence 8").wait_for()
+    page.get_by_label("Explorer").select_option(label="Simulation")  # a slow one, which works in its own time
+    page.get_by_text("1,000 trials, seed 1").wait_for()
+    page.locator(".noUi-handle:visible").first.press("ArrowRight")
+    page.get_by_text("1,000 trials, seed 2").wait_for()

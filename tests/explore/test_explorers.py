@@ -83,7 +83,7 @@ def test_an_impossible_setting_keeps_the_last_picture():
     assert not explorer.notice and pd.read_csv(io.BytesIO(explorer.export("csv"))).outcome.tolist() == ["win"]
 
 
-def test_a_slow_explorer_says_so_and_skips_stale_settings():
+def test_a_slow_explorer_says_so_and_skips_stale_settings(monkeypatch):
     seen = []
 
     def view(v):
@@ -92,6 +92,7 @@ def test_a_slow_explorer_says_so_and_skips_stale_settings():
 
     async def drag():
         explorer = explore.Explorer("slow", view, {"Side": {"attack": slider("Attack", 1, 1, 9)}}, slow=True)
+        monkeypatch.setattr("combat.explore.explorer._request", lambda: {"msg_type": "comm_msg"})
         for value in range(2, 10):
             explorer.controls.attack.value = value
         assert "Working" in explorer.heading.value
