@@ -7,7 +7,7 @@ An attack splits that array by who is chosen to defend, and applies that defende
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache, reduce
@@ -17,15 +17,15 @@ import numpy as np
 
 from combat.freeciv.rules.facts import BOMBARDMENTS, FIGHTS
 from combat.freeciv.rules.front import Front
-from combat.freeciv.rules.matchup import roll_call
 from combat.freeciv.rules.situation import GameUnit
 from combat.freeciv.rules.strike import Alive, Strike
 from combat.outcome import LOSS, STALEMATE, WIN, Outcome
 from combat.progress import progress
 
-MOST_ATTACKERS, MOST_DEFENDERS, MOST_DEFENDER_HP = 1_000, 50, 1_000
+MOST_ATTACKERS, MOST_DEFENDERS, MOST_UNIT_HP = 1_000, 50, 1_000
 MOST_STATES = 20_000_000
-MOST_WORK = 400_000_000  # states × attackers
+MOST_WORK = 400_000_000  # states, summed over the attacks
+FEW_DEFENDERS = 3  # so few are worth twice these limits
 NEGLIGIBLE, ROUNDING = 1e-30, 1e-12
 Tally = dict[tuple[int, int], float]  # the chance of each (attackers lost, defenders lost)
 
@@ -47,37 +47,37 @@ class AssaultOutcome(Outcome):
 class Assault:
     """Attacks on one stack. `front_of` puts an attacker before the tile."""
 
-    def __init__(self, front_of: Callable[[GameUnit], Front], stack: list[GameUnit], first: GameUnit) -> None:
-        self.front_of, self.stack, self.front = front_of, stack, front_of(first)
-        if len(stack) > MOST_DEFENDERS or max(unit.hp for unit in stack) > MOST_DEFENDER_HP:
-            limits = f"{MOST_DEFENDERS} defenders of at most {MOST_DEFENDER_HP:,} hp"
-            raise ValueError(f"an assault takes at most {limits}")
+    def __init__(
+        self,
+        front_of: Callable[[GameUnit], Front],
+        attackers: list[GameUnit],
+        stack: list[GameUnit],
+        trials: int,
+        seed: int,
+    ) -> None:
+        if len(stack) > MOST_DEFENDERS or max(unit.hp for unit in attackers + stack) > MOST_UNIT_HP:
+            raise ValueError(
+                f"an assault has at most {MOST_DEFENDERS} defenders and {MOST_UNIT_HP:,} hp a unit"
+            )
+        self.front_of, self.front = front_of, front_of(attackers[0])
+        self.attackers, self.stack, self.trials, self.seed = attackers, stack, trials, seed
         self.first_action = self.front.fighting_action(stack)
         self.everyone, self.size = tuple(range(len(stack))), self.front.theirs.tile.city_size
         self.start = [unit.veteran * (unit.hp + 1) + unit.hp for unit in stack]
         self.strike = lru_cache(64)(self._strike)
         self.discarded = 0.0
-        rules = self.front.rules
-        needs = [
-            e.needs for kind, group in rules.effects.items() if kind != "unit_no_lose_pop" for e in group
-        ]
-        needs += [way.actor + way.target for way in rules.enablers]
-        needs += [building.obsolete_by for building in rules.buildings.values()]
-        sizes = [
-            float(n.name) for group in needs for n in group if n.kind == "minsize" and n.name.isdecimal()
-        ]
-        self.tracks_size = any(size <= self.size for size in sizes)
 
-    def outcome(self, attackers: list[GameUnit], trials: int, seed: int, ruleset_name: str) -> Outcome:
+    def outcome(self, ruleset_name: str) -> Outcome:
+        attackers = self.attackers
         for attacker in dict.fromkeys(attackers):  # a later one may have to wait for a shield to fall
             if not any(map(self.strike(attacker, self.size).action, [self.everyone, *zip(self.everyone)])):
                 self.front_of(attacker).fighting_action(self.stack)
-        exact, tallies = self.run(attackers, trials, seed, count_losses=True)
+        exact, tallies = self._run(attackers, count_losses=True)
         *_, tally = tallies
         ends = sorted(tally, key=lambda end: (end[1], -end[0]))
         lost, killed = np.array(ends).T
         ours, theirs = len(attackers) - lost, len(self.stack) - killed
-        sides = f"{roll_call(attackers)} against {roll_call(self.stack)}"
+        sides = f"{_roll_call(attackers)} against {_roll_call(self.stack)}"
         return AssaultOutcome(
             probability=np.array([tally[end] for end in ends]),
             ending=np.where(theirs == 0, WIN, np.where(ours == 0, LOSS, STALEMATE)),
@@ -90,23 +90,27 @@ class Assault:
             description=f"{sides} {self.front.theirs.tile.place}; {ruleset_name} rules",
             left=("attackers_left", "defenders_left"),
             left_label="Units left",
-            trials=None if exact else trials,
-            seed=None if exact else seed,
+            trials=None if exact else self.trials,
+            seed=None if exact else self.seed,
             discarded=self.discarded,
         )
 
-    def units_needed(self, chance: float, most: int, trials: int, seed: int) -> int:
-        attacker = self.front.attacker
+    def units_needed(self, chance: float) -> int:
+        """How many of the attackers, who are all alike, it takes."""
+        attacker, most, trials = self.front.attacker, len(self.attackers), self.trials
         if self.first_action in BOMBARDMENTS:
             raise ValueError(f"no number of {attacker.name} suffices: bombardment never kills")
         for unit in self.stack:
             if self.front.theirs.tile.can_hold(unit) and not self.front.reaches(unit):
                 raise ValueError(f"no number of {attacker.name} suffices: they cannot reach {unit.name}")
         # A short assault has fewer states, so it may be exact where a long one is not.
-        for length in sorted({min(length, most) for length in (3, 40, 200, most)}):
-            exact, tallies = self.run([attacker] * length, trials, seed, count_losses=False)
+        solvable = next(
+            (n for n in (most, 200, 40, 3) if n <= most and self._plan([attacker] * n, False)), most
+        )
+        for length in sorted({solvable, most}):
+            exact, tallies = self._run([attacker] * length, count_losses=False)
             for count, tally in enumerate(tallies, 1):
-                won = tally.get((0, len(self.stack)), 0)
+                won = sum(share for (_, killed), share in tally.items() if killed == len(self.stack))
                 held = sum(share for (_, killed), share in tally.items() if killed < len(self.stack))
                 if won < chance * (1 - ROUNDING) or held > (1 - chance) * (1 + ROUNDING):
                     continue
@@ -115,23 +119,22 @@ class Assault:
                 return count if exact else SimulatedCount(count)
         raise ValueError(f"even {most:,} {attacker.name} do not reach a chance of {chance}")
 
-    def run(
-        self, attackers: list[GameUnit], trials: int, seed: int, count_losses: bool
-    ) -> tuple[bool, Iterator[Tally]]:
+    def _run(self, attackers: list[GameUnit], count_losses: bool) -> tuple[bool, Iterator[Tally]]:
         """Whether the answer is exact, and the tally after each attack."""
         if axes := self._plan(attackers, count_losses):
             return True, self._solve(attackers, axes, count_losses)
-        return False, self._simulate(attackers, trials, seed, count_losses)
+        return False, self._simulate(attackers)
 
     def _strike(self, attacker: GameUnit, size: int) -> Strike:
         front = self.front_of(attacker)
         theirs = front.theirs._replace(tile=replace(front.theirs.tile, city_size=size))
-        return Strike(replace(front, theirs=theirs), self.stack, self.tracks_size)
+        return Strike(replace(front, theirs=theirs), self.stack)
 
     def _plan(self, attackers: list[GameUnit], count_losses: bool) -> list[np.ndarray] | None:
         """The conditions that each defender might reach; None as soon as they make too many states."""
         reach, sizes = [{condition} for condition in self.start], {self.size}
-        tallies, settled, doubtful = 1, None, False
+        tallies, work, settled, doubtful = 1, 0, None, False
+        allowance = 2 if len(self.stack) <= FEW_DEFENDERS else 1
         for attacker in attackers:
             if attacker != settled:
                 before, doubtful = ([*map(set, reach)], set(sizes)), False
@@ -143,7 +146,8 @@ class Assault:
             # A defender with very few conditions still doubles the number of arrays, so it counts as 8.
             states = math.prod(max(len(seen), 8) for seen in reach if len(seen) > 1) * tallies
             states = max(states, 2 * max(map(len, reach)) ** 2)  # the size of a defender's matrices
-            if states > MOST_STATES or states * len(attackers) > MOST_WORK:
+            work += states
+            if states > allowance * MOST_STATES or work > allowance * MOST_WORK:
                 return None
         return [np.array(sorted(seen - {0})) for seen in reach]
 
@@ -234,10 +238,8 @@ class Assault:
                 tally[key[0], len(self.stack) - len(key[1])] += totals[key]
             yield tally
 
-    def _simulate(
-        self, attackers: list[GameUnit], trials: int, seed: int, count_losses: bool
-    ) -> Iterator[Tally]:
-        rng, span = np.random.default_rng(seed), len(self.stack) + 1
+    def _simulate(self, attackers: list[GameUnit]) -> Iterator[Tally]:
+        rng, trials, span = np.random.default_rng(self.seed), self.trials, len(self.stack) + 1
         conditions = np.tile(np.array(self.start, np.int16), (trials, 1))
         lost, sizes = np.zeros(trials, int), np.full(trials, self.size)
         twin = np.array([self.stack.index(unit) for unit in self.stack])  # the first defender like each
@@ -249,7 +251,7 @@ class Assault:
                 row = strike.row(case % span, case // span, shelled)
                 ends = np.cumsum(row.chance)[:-1].searchsorted(rng.random(len(group)), side="right")
                 conditions[games[group], places[group]] = row.condition[ends]
-                lost[games[group]] += row.attacker_lost[ends] * count_losses
+                lost[games[group]] += row.attacker_lost[ends]
 
         def attack(strike: Strike, games: np.ndarray, alive: Alive) -> None:
             """`alive` may hold dead twins of the living, who change neither the action nor who survives."""
@@ -275,9 +277,8 @@ class Assault:
             for size, same_size in _groups(sizes[going], going):
                 kinds = np.bitwise_or.reduce((conditions[same_size] > 0) << twin, axis=1)
                 for bits, games in _groups(kinds, same_size):
-                    attack(
-                        self.strike(attacker, size), games, tuple(np.flatnonzero(bits >> twin & 1).tolist())
-                    )
+                    alive = tuple(np.flatnonzero(bits >> twin & 1).tolist())
+                    attack(self.strike(attacker, size), games, alive)
             left[going] = np.count_nonzero(conditions[going], axis=1)
             going = going[left[going] > 0]
             counts = np.bincount(lost * span + len(self.stack) - left)
@@ -291,6 +292,12 @@ class SimulatedCount(int):
         return f"{int(self)} (simulated)"
 
     __str__ = int.__repr__
+
+
+def _roll_call(units: list[GameUnit]) -> str:
+    """Units in words, like ones counted together."""
+    kinds = [f"{count} {name}" for name, count in Counter(map(str, units)).items()]
+    return ", ".join(kinds) if len(kinds) <= 5 else f"{len(units)} units"
 
 
 def _along(axis: int, array: np.ndarray, matrix: np.ndarray) -> np.ndarray:

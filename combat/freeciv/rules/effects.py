@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from combat.freeciv.rules.facts import Building, Effect, Enabler, Facts, Requirement
@@ -26,6 +27,12 @@ class Lookup:
         self.effects: dict[str, list[Effect]] = {}
         for effect in facts.effects:
             self.effects.setdefault(effect.kind, []).append(effect)
+        needs = [effect.needs for effect in facts.effects if effect.kind != "unit_no_lose_pop"]
+        needs += [way.actor + way.target for way in facts.enablers] + [b.obsolete_by for b in facts.buildings]
+        sizes = [
+            float(n.name) for group in needs for n in group if n.kind == "minsize" and n.name.isdecimal()
+        ]
+        self.least_size_that_matters = min(sizes, default=math.inf)  # smaller cities all fight alike
 
 
 class Side(NamedTuple):
@@ -57,9 +64,14 @@ class Scene(NamedTuple):
 
     def standing(self) -> Scene:
         """The scene for effects on the unit itself. It counts as fortified only if it could have done so."""
-        ready = self._replace(fortified=False, acting=True)
-        able = self.unit.fortified and any(ready.meets(way.actor, way) for way in self.rules.fortifiers)
-        return self._replace(fortified=able)
+        if not self.unit.fortified:
+            return self._replace(fortified=False)
+        ready, ways = self._replace(fortified=False), self.rules.fortifiers
+        return self._replace(fortified=not ways or any(ready.may_meet(way.actor) for way in ways))
+
+    def may_meet(self, needs: Iterable[Requirement]) -> bool:
+        """Whether none is known to fail."""
+        return all(self.holds(need) is not False for need in needs)
 
     def meets(self, needs: Iterable[Requirement], source: Effect | Enabler) -> bool:
         """Whether all hold. One that cannot be decided is an error, unless another already fails."""
@@ -79,14 +91,13 @@ class Scene(NamedTuple):
 
     def holds(self, need: Requirement, asking: tuple[str, ...] = ()) -> bool | None:
         """Whether one requirement holds; None if it is not supported."""
-        if need.range == "local":
-            found = self._local(need.kind, need.name)
-        elif need.kind in ("building", "buildingflag", "minsize") and need.range in ("city", "continent"):
-            if not self.tile.city_size:
-                return False  # negated or not
-            found = self._wide(need, asking)
-        else:
-            found = self._wide(need, asking)
+        in_a_city = need.kind in ("building", "buildingflag", "minsize") and need.range in (
+            "city",
+            "continent",
+        )
+        if in_a_city and not self.tile.city_size:
+            return False  # negated or not
+        found = self._local(need.kind, need.name) if need.range == "local" else self._wide(need, asking)
         return None if found is None else found == need.present
 
     def _local(self, kind: str, name: str) -> bool | None:
@@ -119,7 +130,7 @@ class Scene(NamedTuple):
             case "minmovefrags" if self.acting and name.isdecimal():
                 return self.moves_left() >= float(name)
             case "unitstate" if self.acting:
-                states: Mapping[str, bool] = {
+                states = {
                     "onnativetile": tile.is_native(unit),
                     "onlivabletile": tile.can_hold(unit),
                     "transported": not tile.can_hold(unit),

@@ -10,7 +10,7 @@ Names = tuple[str, ...]
 BOMBARDMENTS = ("bombard", "bombard 2", "bombard 3")
 FIGHTS = ("attack", "suicide attack", *BOMBARDMENTS)
 SWEEPS = ("capture units", "wipe units")  # these empty a tile without a fight
-UNSUPPORTED_ACTIONS = ("explode nuclear", "nuke city", "nuke units", "bombard lethal")
+ACTIONS = (*FIGHTS, *SWEEPS, "explode nuclear", "nuke city", "nuke units", "bombard lethal")  # by preference
 
 
 class Requirement(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from combat.freeciv.fight import Attack, Unit, hits_needed
 from combat.freeciv.rules.effects import Lookup, Scene, Side
-from combat.freeciv.rules.facts import BOMBARDMENTS, FIGHTS, SWEEPS, UNSUPPORTED_ACTIONS, Effect, Enabler
+from combat.freeciv.rules.facts import ACTIONS, BOMBARDMENTS, FIGHTS, Effect, Enabler
 from combat.freeciv.rules.secfile import RulesetError
 from combat.freeciv.rules.situation import GameUnit
 
@@ -79,30 +79,27 @@ class Front:
 
     def action(self, stack: Sequence[GameUnit]) -> str:
         """What the game does when the attacker is sent against these units."""
-        possible: dict[str, Enabler] = {}
-        obstacles: dict[str, str] = {}
-        for way in self._ways:
-            if way.action not in possible:
-                if obstacle := self._obstacle(way, stack):
-                    obstacles[way.action] = obstacle
-                else:
-                    possible[way.action] = way
-        for action in (*FIGHTS, *SWEEPS, *UNSUPPORTED_ACTIONS):
-            if action in possible and possible.keys().isdisjoint(possible[action].blocked_by):
-                return action
-        reasons = [obstacles[action] for action in FIGHTS if action in obstacles]
-        raise self.forbidden(reasons[0] if reasons else self._unfit())
+        obstacles = []
+        for action, ways in self._ways.items():
+            obstacle = self._obstacle(action, stack)
+            if not obstacle and not any(self._is_possible(other, stack) for other in ways[0].blocked_by):
+                if self._is_enabled(action, stack):
+                    return action
+                obstacle = f"the ruleset does not allow {action} against {stack[0].name} there"
+            if obstacle and action in FIGHTS:
+                obstacles.append(obstacle)
+        if not self.ours.tile.is_native(self.attacker):
+            obstacles.append(f"it cannot attack from {self.ours.tile}, which is not native to it")
+        obstacles.append("none of the ruleset's action enablers allows it")
+        raise self._forbidden(self._unfit or obstacles[0])
 
     def fighting_action(self, stack: Sequence[GameUnit]) -> str:
         """Like `action`, but anything other than a fight is refused."""
-        action = self.action(stack)
-        if action not in FIGHTS:
-            raise self.forbidden(
-                f"the game uses the action {action.title()!r} instead, which is not modelled"
-            )
+        if (action := self.action(stack)) not in FIGHTS:
+            raise self._forbidden(f"the game uses the action {action.title()!r}, which is not modelled")
         return action
 
-    def forbidden(self, reason: str) -> ForbiddenAttack:
+    def _forbidden(self, reason: str) -> ForbiddenAttack:
         return ForbiddenAttack(f"{self.attacker.name} cannot attack here: {reason}")
 
     def reaches(self, unit: GameUnit) -> bool:
@@ -116,51 +113,66 @@ class Front:
         return self.reaches(unit) and self.theirs.tile.can_hold(unit)
 
     @cached_property
-    def _ways(self) -> list[Enabler]:
-        """The enablers that the attacker itself satisfies."""
-        actor = self.attacker_scene._replace(acting=True)
-        return [way for way in self.rules.enablers if actor.meets(way.actor, way)]
+    def _ways(self) -> dict[str, list[Enabler]]:
+        """By action, the enablers that the attacker itself may satisfy."""
+        ways: dict[str, list[Enabler]] = {action: [] for action in ACTIONS}
+        for way in self.rules.enablers:
+            if self._actor.may_meet(way.actor):
+                ways[way.action].append(way)
+        return {action: found for action, found in ways.items() if found}
 
-    def _obstacle(self, way: Enabler, stack: Sequence[GameUnit]) -> str:
-        """Why this enabler does not apply to this stack; empty if it does."""
+    def _is_possible(self, action: str, stack: Sequence[GameUnit]) -> bool:
+        return action in self._ways and not self._obstacle(action, stack) and self._is_enabled(action, stack)
+
+    def _is_enabled(self, action: str, stack: Sequence[GameUnit]) -> bool:
+        """An enabler that cannot be decided is an error only if no other settles the question."""
+        doubt = None
+        for way in self._ways[action]:
+            tests = [(self._actor, way.actor)]
+            tests += [
+                (self._scene_of(unit)._replace(acting=True), way.target) for unit in stack if way.target
+            ]
+            try:
+                if all(scene.may_meet(needs) for scene, needs in tests[1:]):
+                    return all(scene.meets(needs, way) for scene, needs in tests)
+            except RulesetError as error:
+                doubt = error
+        if doubt:
+            raise doubt
+        return False
+
+    def _obstacle(self, action: str, stack: Sequence[GameUnit]) -> str:
+        """Why the engine itself, whatever the enablers say, refuses this action; empty if it does not."""
         tile, attacker = self.theirs.tile, self.attacker
         standing = [unit for unit in stack if tile.can_hold(unit)]
         if not standing:
             return f"{stack[0].name} cannot stand on {tile.terrain.name}"
-        for unit in stack if way.target else ():
-            if not self._scene_of(unit)._replace(acting=True).meets(way.target, way):
-                return f"the ruleset does not allow {way.action} against {unit.name} on {tile}"
-        if way.action == "nuke city" and not tile.city_size:
+        if action == "nuke city" and not tile.city_size:
             return "there is no city"
-        if way.action not in (*FIGHTS, "wipe units"):
+        if action not in (*FIGHTS, "wipe units"):
             return ""
-        if not attacker.type.attack:
-            return "its attack is 0"
+        if self._unfit:
+            return self._unfit
         hidden = [unit for unit in standing if not self.reaches(unit)]
         if len(hidden) == len(standing):
             return f"it cannot reach {hidden[0].name}"
-        if way.action in BOMBARDMENTS:
+        if action in BOMBARDMENTS:
             return "" if attacker.type.bombard_rate else "its bombard rate is 0"
-        roams = (
-            "attacknonnative" in attacker.unit_class.flags and "only_native_attack" not in attacker.type.flags
-        )
-        if not (roams or tile.is_native(attacker)):
+        roams = "attacknonnative" in attacker.unit_class.flags
+        if not tile.is_native(attacker) and (not roams or "only_native_attack" in attacker.type.flags):
             return f"{tile} is not native to it"
-        if way.action == "wipe units":
+        if action == "wipe units":
             return "they can defend" if hidden or any(self.defence(unit)[-1][2] for unit in stack) else ""
         shields = [unit for unit in hidden if "neverprotects" not in unit.type.flags]
         if shields and self.rules.settings.unreachable_protects:
             return f"it cannot reach {shields[0].name}, which shields the whole tile"
         return ""
 
+    @cached_property
     def _unfit(self) -> str:
         if "nonmil" in self.attacker.type.flags or not self.attacker.type.attack:
             return "it is not a fighting unit"
-        if not self.attacker_scene.moves_left():
-            return "it has no moves left"
-        if not self.ours.tile.is_native(self.attacker):
-            return f"it cannot attack from {self.ours.tile}, which is not native to it"
-        return "none of the ruleset's action enablers allows it"
+        return "" if self.attacker_scene.moves_left() else "it has no moves left"
 
     # The fight
 
@@ -183,10 +195,8 @@ class Front:
         left, whole = self.attacker_scene.moves_left(), self.rules.settings.move_fragments
         if self.rules.settings.tired_attack and left < whole:
             steps.append(("tired", f"× {left}/{whole}", steps[-1][2] * left // whole))
-        effects = Scene(self.rules, self.ours, self.theirs, self.theirs.tile, self.attacker).active(
-            "attack_bonus"
-        )
-        _scale(steps, *_summed(effects))
+        scene = Scene(self.rules, self.ours, self.theirs, self.theirs.tile, self.attacker)
+        _scale(steps, *_summed(scene.active("attack_bonus")))
         return steps
 
     def defence(self, defender: GameUnit) -> list[Step]:
@@ -216,11 +226,8 @@ class Front:
         scene = self._scene_of(defender)
         if defender.fortified and not scene.fortified:
             steps.append(("cannot fortify", "", steps[-1][2]))
-        _scale(
-            steps,
-            "fortified" if scene.fortified else "in a city" if tile.city_size else "position",
-            100 + scene.total("fortify_defense_bonus"),
-        )
+        posture = "fortified" if scene.fortified else "in a city" if tile.city_size else "position"
+        _scale(steps, posture, 100 + scene.total("fortify_defense_bonus"))
         return steps
 
     def firepowers(self, defender: GameUnit) -> tuple[list[Step], list[Step]]:
@@ -259,47 +266,45 @@ class Front:
 
     @property
     def uses_up_attacker(self) -> bool:
-        """Freeciv 3.0 reads this from the class; later versions have an action for it."""
-        actions = {way.action for way in self._ways}
-        if any(way.action == "suicide attack" for way in self.rules.enablers):
-            return "suicide attack" in actions and "attack" not in actions
-        return "missile" in self.attacker.unit_class.flags
+        return "suicide attack" in self._ways and "attack" not in self._ways
 
     @cached_property
     def costs_a_citizen(self) -> bool:
         """Whether a kill or a bombardment shrinks the city."""
-        city = Scene(self.rules, self.theirs, self.ours, self.theirs.tile, self.attacker)
+        city = self._target_scene
         deadly = self.killcitizen and "killcitizen" in self.attacker.unit_class.flags
         return deadly and city.tile.city_size > 1 and city.total("unit_no_lose_pop") <= 0
 
-    def promotions(self, defender: GameUnit, fight: Fight, to_the_death: bool) -> tuple[float, float]:
-        """The attacker's and the defender's chance of promotion, should each survive this fight."""
+    def promotion(self, defender: GameUnit, fight: Fight, of_attacker: bool = False) -> float:
+        """The chance that the defender, or the attacker, is promoted on winning this fight."""
         rules = self.rules.settings
         ours = fight.attack * fight.attacker_hp * fight.attacker_firepower
         theirs = fight.defence * fight.defender_hp * fight.defender_firepower
-        unreal = rules.only_real_fight_promotes and not (ours and theirs)
-        if fight.bombard_rate or unreal or (rules.only_killing_promotes and not to_the_death):
-            return 0, 0
-        odds = [100, 100]
-        if rules.odds_scale_promotion and ours + theirs:
-            odds = [200 * weight // (ours + theirs) for weight in (theirs, ours)]
-        return promotion_chance(self.attacker_scene, odds[0]), promotion_chance(
-            self._scene_of(defender), odds[1]
-        )
+        if fight.bombard_rate or (rules.only_real_fight_promotes and not (ours and theirs)):
+            return 0
+        scene, enemy = (self.attacker_scene, theirs) if of_attacker else (self._scene_of(defender), ours)
+        scaled = rules.odds_scale_promotion and ours + theirs
+        return promotion_chance(scene, 200 * enemy // (ours + theirs) if scaled else 100)
 
     @cached_property
     def attacker_scene(self) -> Scene:
         return Scene(self.rules, self.ours, self.theirs, self.ours.tile, self.attacker, fortified=False)
 
+    @cached_property
+    def _actor(self) -> Scene:
+        return self.attacker_scene._replace(acting=True)
+
+    @cached_property
+    def _target_scene(self) -> Scene:
+        """The defender's player and tile, but the attacker's type."""
+        return Scene(self.rules, self.theirs, self.ours, self.theirs.tile, self.attacker)
+
     def _scene_of(self, defender: GameUnit) -> Scene:
-        scene = Scene(self.rules, self.theirs, self.ours, self.theirs.tile, defender, fortified=False)
-        return scene.standing() if defender.fortified else scene
+        return self._target_scene._replace(unit=defender).standing()
 
     @cached_property
     def _defend_bonus(self) -> tuple[str, int]:
-        """The defender's player and tile decide it, but the attacker's type."""
-        scene = Scene(self.rules, self.theirs, self.ours, self.theirs.tile, self.attacker)
-        return _summed(scene.active("defend_bonus"))
+        return _summed(self._target_scene.active("defend_bonus"))
 
     @cached_property
     def _rounds(self) -> int:

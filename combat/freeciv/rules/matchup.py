@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -55,7 +54,8 @@ class Matchup:
     @property
     def promotion(self) -> tuple[float, float]:
         """The attacker's and the defender's chance of promotion on winning."""
-        return self._front.promotions(self._stack[self._index], self._fight, to_the_death=True)
+        defender, chance = self._stack[self._index], self._front.promotion
+        return chance(defender, self._fight, of_attacker=True), chance(defender, self._fight)
 
     def outcome(self) -> Outcome:
         """The fight that the game would run: to the death, limited, or a bombardment."""
@@ -94,9 +94,3 @@ class Matchup:
             f"{self._front.attacker} ({self.attacker}) against {self._stack[self._index]} ({self.defender})"
         )
         return f"<Matchup: {sides}, {self.attack.manner}>"
-
-
-def roll_call(units: Sequence[GameUnit]) -> str:
-    """Units in words, like ones counted together."""
-    kinds = [f"{count} {name}" for name, count in Counter(map(str, units)).items()]
-    return ", ".join(kinds) if len(kinds) <= 5 else f"{len(units)} units"

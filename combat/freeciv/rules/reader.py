@@ -4,10 +4,10 @@ from pathlib import Path
 
 from combat.freeciv.fight import MOST_HP
 from combat.freeciv.rules.facts import (
+    ACTIONS,
     BOMBARDMENTS,
     FIGHTS,
     SWEEPS,
-    UNSUPPORTED_ACTIONS,
     Bonus,
     Building,
     Effect,
@@ -26,6 +26,7 @@ from combat.freeciv.rules.secfile import LARGEST, RulesetError, Section, Section
 
 VERSIONS = {10: "3.0", 20: "3.1", 30: "3.2"}
 MOST_RANKS = 20
+OPTIONAL = ("techs", "governments")  # these files only lend their names to requirements
 EFFECTS = (
     *("attack_bonus", "defend_bonus", "fortify_defense_bonus", "combat_rounds", "veteran_combat"),
     *("unit_no_lose_pop", "hp_regen", "hp_regen_2", "min_hp_pct", "unit_recover", "move_bonus"),
@@ -54,6 +55,7 @@ _ABLE = (Requirement("unitclassflag", "canfortify"), Requirement("unitflag", "ca
 _DUG_IN = Requirement("activity", "fortified")
 _IN_CITY = (Requirement("citytile", "center"), _DUG_IN._replace(present=False), *_ABLE)
 FORTIFYING_3_0 = [Effect("fortify_defense_bonus", 50, needs, "") for needs in ((_DUG_IN,), _IN_CITY)]
+_MISSILE = Requirement("unitclassflag", "missile")
 FORCED_3_0 = {
     "force_capture_units": "capture units",
     "force_bombard": "bombard",
@@ -63,23 +65,30 @@ FORCED_3_0 = {
 
 def read_folder(folder: Path) -> Facts:
     """The facts of the Freeciv 3.0, 3.1 or 3.2 ruleset in this folder."""
-    return _Reader(folder).facts()
+    try:
+        return _Reader(folder).facts()
+    except OSError as error:
+        raise RulesetError(f"{folder} cannot be read: {error.strerror}") from None
 
 
 class _Reader:
     def __init__(self, folder: Path) -> None:
-        def load(name: str) -> SectionFile:
-            file = SectionFile(find(folder, f"{name}.ruleset"), folder.parent)
-            versions.append(_version(file["datafile"]))
-            if versions[-1] != versions[0]:
-                raise file["datafile"].error("options", f"must be for Freeciv {versions[0]}, like the units")
-            return file
-
-        versions: list[str] = []
-        names = ("units", "terrain", "effects", "buildings", "game", "techs", "governments")
-        self.files, self.version = {name: load(name) for name in names}, versions[0]
-        self.actions = load("actions") if self.version == "3.2" else self.files["game"]
-        self.things = {kind: _by_name(self.files[file].starting(at)) for kind, (file, at) in NAMED.items()}
+        data = folder.parent, folder.resolve().parent  # they differ if the folder is a link
+        units = SectionFile(find(folder, "units.ruleset"), *data)
+        self.files, self.version = {"units": units}, _version(units["datafile"])
+        for name in ["terrain", "effects", "buildings", "game", *OPTIONAL] + ["actions"] * (
+            self.version == "3.2"
+        ):
+            path = find(folder, f"{name}.ruleset")
+            if name not in OPTIONAL or path.exists():
+                self.files[name] = SectionFile(path, *data)
+                if _version(header := self.files[name]["datafile"]) != self.version:
+                    raise header.error("options", f"must be for Freeciv {self.version}, like the units")
+        self.actions = self.files.get("actions", self.files["game"])
+        self.things = {
+            kind: _by_name(self.files[file].starting(prefix)) if file in self.files else {}
+            for kind, (file, prefix) in NAMED.items()
+        }
         self.spelling = {kind: {name.lower(): name for name in names} for kind, names in self.things.items()}
         for kind in ("unittype", "terrain"):
             if not self.things[kind]:
@@ -106,27 +115,32 @@ class _Reader:
         rules = self.files["game"]["combat_rules"]
         server = {row.text("name").lower(): row for row in self.files["game"]["settings"].rows("set")}
         return Settings(
-            self.files["terrain"]["parameters"].number("move_fragments", 3, least=1),
-            rules.flag("tired_attack"),
-            *(_enabled(server.get(name)) for name in ("killstack", "killcitizen", "unreachableprotects")),
-            rules.flag("only_killing_makes_veteran"),
-            rules.flag("only_real_fight_makes_veteran"),
-            rules.flag("combat_odds_scaled_veterancy"),
-            rules.flag("damage_reduces_bombard_rate"),
-            self.version == "3.0",
-            *(
-                rules.number(f"low_firepower_{case}", 1, least=1)
-                for case in ("badwallattacker", "pearl_harbour", "combat_bonus", "nonnat_bombard")
-            ),
-        )  # type: ignore[call-arg]
+            move_fragments=self.files["terrain"]["parameters"].number("move_fragments", 3, least=1),
+            tired_attack=rules.flag("tired_attack"),
+            killstack=_enabled(server.get("killstack")),
+            killcitizen=_enabled(server.get("killcitizen")),
+            unreachable_protects=_enabled(server.get("unreachableprotects")),
+            only_killing_promotes=rules.flag("only_killing_makes_veteran"),
+            only_real_fight_promotes=rules.flag("only_real_fight_makes_veteran"),
+            odds_scale_promotion=rules.flag("combat_odds_scaled_veterancy"),
+            damage_reduces_bombard_rate=rules.flag("damage_reduces_bombard_rate"),
+            healing_rounds_up=self.version == "3.0",
+            firepower_against_walls=rules.number("low_firepower_badwallattacker", 1, least=1),
+            firepower_in_port=rules.number("low_firepower_pearl_harbour", 1, least=1),
+            firepower_against_bonus=rules.number("low_firepower_combat_bonus", 1, least=1),
+            firepower_from_sea=rules.number("low_firepower_nonnat_bombard", 1, least=1),
+        )
 
     def ranks(self, section: Section) -> tuple[Rank, ...]:
         names = [_rule_name(name) for name in section.texts("veteran_names")]
         if len(names) > MOST_RANKS:
             raise section.error("veteran_names", f"may list at most {MOST_RANKS} ranks")
         raising = "veteran_raise_chance" if self.version == "3.0" else "veteran_base_raise_chance"
-        least = {"veteran_power_fact": 1, raising: 0, "veteran_move_bonus": 0}
-        columns = {key: section.numbers(key, least[key]) for key in least}
+        columns = {
+            "veteran_power_fact": section.numbers("veteran_power_fact", least=1),
+            raising: section.numbers(raising),
+            "veteran_move_bonus": section.numbers("veteran_move_bonus") or [0] * len(names),
+        }
         for key, column in columns.items():
             if len(column) != len(names):
                 raise section.error(key, f"needs a value for each of the {len(names)} veteran_names")
@@ -159,7 +173,7 @@ class _Reader:
         )
 
     def terrain(self, name: str, section: Section) -> Terrain:
-        return Terrain(name, *self.ground(section), section.text("class").lower() == "oceanic")
+        return Terrain(name, *self.ground(section), section.text("class", "land").lower() == "oceanic")
 
     def extra(self, name: str, section: Section) -> Extra:
         beneath = [need for need in self.needs(section, "reqs") if need.kind == "extra" and need.present]
@@ -185,12 +199,16 @@ class _Reader:
         return tuple(effects)
 
     def enablers(self) -> tuple[Enabler, ...]:
+        blockers = {action: self.blockers(action) for action in (*ACTIONS, "fortify")}
         enablers = [Enabler("fortify", _ABLE, (), (), "")] if self.version == "3.0" else []
         for section in self.actions.starting("actionenabler_") + self.actions.starting("enabler_"):
-            action = section.text("action").lower()
-            if action in (*FIGHTS, *SWEEPS, *UNSUPPORTED_ACTIONS, "fortify"):
+            if (action := section.text("action").lower()) in blockers:
                 actor, target = self.needs(section, "actor_reqs"), self.needs(section, "target_reqs")
-                enablers.append(Enabler(action, actor, target, self.blockers(action), section.name))
+                way = Enabler(action, actor, target, blockers[action], section.name)
+                if self.version == "3.0" and action == "attack":
+                    enablers.append(way._replace(action="suicide attack", actor=(*actor, _MISSILE)))
+                    way = way._replace(actor=(*actor, _MISSILE._replace(present=False)))
+                enablers.append(way)
         return tuple(enablers)
 
     def blockers(self, action: str) -> Names:
@@ -204,8 +222,6 @@ class _Reader:
         return tuple(forced) if action in FIGHTS else ()
 
     def needs(self, section: Section, key: str) -> tuple[Requirement, ...]:
-        if any(entry.startswith(f"{key}0.") for entry in section.entries):
-            raise section.error(key, "must be written as a table in braces")
         needs = []
         for row in section.rows(key):
             kind, name, reach = row.text("type").lower(), str(row.value("name")), row.text("range").lower()
@@ -226,9 +242,11 @@ def _version(header: Section) -> str:
     options = header.text("options").lower()
     if "freeciv21" in options or "devel-2017.jan.02" in options:
         raise header.error("options", "marks a Freeciv21 (Longturn) ruleset, which is not supported")
-    version = VERSIONS.get(header.number("format_version", 0), "")
-    if not version or f"+freeciv-{version}-ruleset" not in options:
+    if not any(f"+freeciv-{version}-ruleset" in options for version in VERSIONS.values()):
         raise header.error("options", f"is {options!r}; only Freeciv 3.0, 3.1 and 3.2 rulesets can be read")
+    version = VERSIONS.get(header.number("format_version"), "")
+    if f"+freeciv-{version}-ruleset" not in options:
+        raise header.error("format_version", "must agree with `options`: 10 for 3.0, 20 for 3.1, 30 for 3.2")
     return version
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ from combat.freeciv.rules.facts import Facts, from_json
 from combat.freeciv.rules.front import Front
 from combat.freeciv.rules.matchup import Matchup
 from combat.freeciv.rules.reader import read_folder
-from combat.freeciv.rules.situation import GameUnit, Player, Tile, in_every_city
+from combat.freeciv.rules.situation import GameUnit, Player, Tile, in_every_city, names
 from combat.freeciv.rules.upkeep import combatant, healed
 from combat.freeciv.standoffs import Standoff, standoff
 from combat.outcome import Outcome, described
@@ -118,9 +118,9 @@ class Ruleset:
     def tile(
         self,
         terrain: str,
-        extras: Sequence[str] = (),
+        extras: Collection[str] = (),
         city_size: int | None = None,
-        buildings: Sequence[str] = (),
+        buildings: Collection[str] = (),
     ) -> Tile:
         """A tile, with a city if `city_size` is above 0. An extra brings those that it is built on.
 
@@ -129,15 +129,15 @@ class Ruleset:
         """
         facts = self.facts
         size = 0 if city_size is None else checks.whole("city_size", city_size, 0, 255)
-        built = {
-            _pick("building", name, facts.buildings).name for name in checks.sequence("buildings", buildings)
-        }
+        built = {_pick("building", name, facts.buildings).name for name in names("buildings", buildings)}
         if built and not size:
             raise ValueError("buildings need a city: give city_size, from 1 to 255")
-        wanted = {_pick("extra", name, facts.extras).name for name in checks.sequence("extras", extras)}
-        wanted |= {extra.name for extra in facts.extras if size and in_every_city(extra)}
-        while beneath := {name for e in facts.extras if e.name in wanted for name in e.built_on} - wanted:
-            wanted |= beneath
+        waiting = [_pick("extra", name, facts.extras).name for name in names("extras", extras)]
+        waiting += [extra.name for extra in facts.extras if size and in_every_city(extra)]
+        wanted, beneath = set(), {extra.name: extra.built_on for extra in facts.extras}
+        while waiting:
+            wanted.add(name := waiting.pop())
+            waiting += beneath.pop(name, ())
         present = tuple(extra for extra in facts.extras if extra.name in wanted)
         return Tile(_pick("terrain", terrain, facts.terrains), present, size, tuple(sorted(built)))
 
@@ -182,14 +182,13 @@ class Ruleset:
     ) -> Outcome:
         """Each attacker strikes once, in order; a win leaves no defender. The setting is as for `matchup`.
 
-        It is exact up to 20 million states, and beyond that simulates `trials` games and says so.
+        Past its limit of states, which three defenders rarely reach, it simulates `trials` games and says so.
 
         >>> round(ruleset().assault(["Legion"] * 2, "Phalanx", "Hills").win, 3)
         0.942
         """
         army = self._units("attackers", attackers)
-        assault = self._assault(army[0], defenders, tile, setting)
-        return assault.outcome(army, *_sampling(trials, seed), self.name)
+        return self._assault(army, defenders, tile, trials, seed, setting).outcome(self.name)
 
     def units_needed(
         self,
@@ -213,8 +212,8 @@ class Ruleset:
         if checks.real("chance", chance, 0, 1) in (0, 1):
             raise ValueError(f"chance must be above 0 and below 1, not {chance!r}")
         most = checks.whole("most", most, 1, MOST_ATTACKERS)
-        assault = self._assault(self._unit("attacker", attacker), defenders, tile, setting)
-        return assault.units_needed(float(chance), most, *_sampling(trials, seed))
+        army = [self._unit("attacker", attacker)] * most
+        return self._assault(army, defenders, tile, trials, seed, setting).units_needed(float(chance))
 
     def healing(
         self, unit: AnyUnit, tile: Tile | str | None = None, player: Player | None = None, moved: bool = False
@@ -306,9 +305,18 @@ class Ruleset:
     def _edited(self, facts: Facts) -> Ruleset:
         return self if facts == self.facts else Ruleset(f"edited {self.name.removeprefix('edited ')}", facts)
 
-    def _assault(self, first: GameUnit, defenders: Units, tile: Tile | str | None, setting: dict) -> Assault:
+    def _assault(
+        self,
+        army: list[GameUnit],
+        defenders: Units,
+        tile: Tile | str | None,
+        trials: int,
+        seed: int,
+        setting: dict,
+    ) -> Assault:
         stack = self._units("defenders", defenders)
-        return Assault(self._fronts(stack[0], tile, **setting), stack, first)
+        trials, seed = checks.whole("trials", trials, 1, MOST_TRIALS), checks.whole("seed", seed)
+        return Assault(self._fronts(stack[0], tile, **setting), army, stack, trials, seed)
 
     def _fronts(
         self,
@@ -373,7 +381,3 @@ class Ruleset:
 def _pick(kind: str, name: str, things: Sequence[Any]) -> Any:
     by_name = {thing.name: thing for thing in things}
     return by_name[checks.lookup(kind, name, by_name)]
-
-
-def _sampling(trials: int, seed: int) -> tuple[int, int]:
-    return checks.whole("trials", trials, 1, MOST_TRIALS), checks.whole("seed", seed)

@@ -15,7 +15,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(
     rf"""(?:[^\S\n]++|[;\#][^\n]*+)*+
     (?: (?P<end>     \n(?:\s++|[;\#][^\n]*+)*+ | \Z)
-      | (?P<key>     \w[\w.-]*+(?:,[0-9]++)?)[^\S\n]*+=
+      | (?P<key>     \w[\w.-]*+)[^\S\n]*+=
       | (?P<string>  {_STRING}) | _\(\s*+(?P<marked>{_STRING})\s*+\) | \$(?P<raw>[^$]*+)\$
       | (?P<mark>    [,{{}}])
       | (?P<section> \[[^\]\n]*+\])
@@ -78,6 +78,8 @@ class Section:
         return numbers
 
     def rows(self, key: str) -> list[Section]:
+        if any(entry.startswith(f"{key}0.") for entry in self.entries):
+            raise self.error(key, "must be written as a table in braces")
         return [] if self.entries.get(key, [[""]])[0] == [""] else self._values(key, (Section,), "a table")
 
     def _values(self, key: str, kinds: tuple[type, ...], wanted: str) -> list:
@@ -93,9 +95,9 @@ class Section:
 
 
 class SectionFile:
-    """A parsed file. Included files are looked for under `data`, and nowhere else."""
+    """A parsed file. It and all that it includes must lie inside the `data` folders."""
 
-    def __init__(self, path: Path, data: Path) -> None:
+    def __init__(self, path: Path, *data: Path) -> None:
         self.path, self.sections = path, dict[str, Section]()
         self._data, self._bytes, self._includes = data, 0, 0
         self._tokens = self._tokenize(path, ())
@@ -131,9 +133,10 @@ class SectionFile:
                 raise self._expected("a comma, the end of the row or `}`")
             if self._skip_lines() != "}":
                 row = Section(section.name, self._place)
-                values = self._list()
-                row.entries = {key: ([value], row.place) for key, value in zip(columns, values, strict=False)}
-                row.entries.get(columns[-1], [[]])[0].extend(values[len(columns) :])
+                cells = zip(
+                    columns, self._list(), strict=False
+                )  # like the engine, ignore any beyond the header
+                row.entries = {key: ([value], row.place) for key, value in cells}
                 rows.append(row)
         self._advance()
         return rows
@@ -190,23 +193,29 @@ class SectionFile:
     def _included(self, name: str, place: Place, trail: tuple[Path, ...]) -> Path:
         self._includes += 1
         try:
-            path = find(self._data, name).resolve()
+            paths = [find(folder, name).resolve() for folder in self._data]
+            path = next(filter(Path.is_file, paths), paths[0])
         except (OSError, ValueError, RuntimeError) as error:
-            raise place.error(f"cannot include {name!r}: {error}") from None
-        if not path.is_relative_to(self._data.resolve()):
-            raise place.error(f"{name!r} is outside the data folder {self._data}")
+            raise place.error(f"cannot include {name[:80]!r}: {str(error)[:80]}") from None
+        if self._is_outside(path):
+            raise place.error(f"{name!r} is outside the data folder {self._data[0]}")
         if path in trail:
             raise place.error(f"{name!r} includes itself, in a loop")
         if self._includes > MOST_INCLUDES:
             raise place.error(f"a file may have at most {MOST_INCLUDES} includes")
         if not path.is_file():
-            raise place.error(f"{name!r} is not in {self._data}; copy it there from Freeciv's data folder")
+            raise place.error(f"{name!r} is not in {self._data[0]}; copy it there from Freeciv's data folder")
         return path
+
+    def _is_outside(self, path: Path) -> bool:
+        return not any(path.resolve().is_relative_to(folder.resolve()) for folder in self._data)
 
     def _read(self, path: Path) -> str:
         try:
             if not path.is_file():
                 raise RulesetError(f"{path} is missing")
+            if self._is_outside(path):
+                raise RulesetError(f"{path} links to a file outside the data folder {self._data[0]}")
             self._bytes += path.stat().st_size
             if self._bytes > MOST_BYTES:
                 raise RulesetError(f"{self.path}, with what it includes, is over {MOST_BYTES // 10**6} MB")

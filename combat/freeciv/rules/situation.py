@@ -1,6 +1,6 @@
 """The pieces of a game situation. A Ruleset makes and checks the units and tiles."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Set
 from dataclasses import dataclass, field
 
 from combat import checks
@@ -16,16 +16,15 @@ class Player:
     """
 
     government: str | None = None
-    techs: Sequence[str] = ()
-    wonders: Sequence[str] = ()
-    distant_wonders: Sequence[str] = ()
+    techs: Collection[str] = ()
+    wonders: Collection[str] = ()
+    distant_wonders: Collection[str] = ()
 
     def __post_init__(self) -> None:
         if self.government is not None:
             checks.instance("government", self.government, str)
         for key in ("techs", "wonders", "distant_wonders"):
-            names = checks.sequence(key, getattr(self, key))
-            object.__setattr__(self, key, tuple(checks.instance(f"each of {key}", n, str) for n in names))
+            object.__setattr__(self, key, names(key, getattr(self, key)))
 
 
 @dataclass(frozen=True)
@@ -99,6 +98,12 @@ class Tile:
         return self.city_size > 0 or any(
             e.is_base and unit.type.unit_class in e.native_to for e in self.extras
         )
+
+
+def names(argument: str, given: Collection[str]) -> Names:
+    """Check a list or a set of names."""
+    listed = sorted(given, key=str) if isinstance(given, Set) else checks.sequence(argument, given)
+    return tuple(checks.instance(f"each of {argument}", name, str) for name in listed)
 
 
 def in_every_city(extra: Extra) -> bool:

@@ -28,10 +28,10 @@ class Row(NamedTuple):
 class Strike:
     """What one attacker does to each defender in each condition, at one size of the city."""
 
-    def __init__(self, front: Front, stack: Sequence[GameUnit], tracks_size: bool) -> None:
+    def __init__(self, front: Front, stack: Sequence[GameUnit]) -> None:
         self.front, self.stack = front, stack
         size = front.theirs.tile.city_size
-        self.size_after = size - (tracks_size and front.costs_a_citizen)
+        self.size_after = size - (size >= front.rules.least_size_that_matters and front.costs_a_citizen)
         self.action, self._row = cache(self._find_action), cache(self._find_row)
         self._ranked = cache(self._find_ranked)
 
@@ -85,8 +85,8 @@ class Strike:
         promoted, fight = self._fight(unit, condition, shelled)
         attack, target = fight.step()
         attacker_hp, hp, chance = attack.against(target)
-        on_a_kill, otherwise = (self.front.promotions(promoted, fight, death)[1] for death in (True, False))
-        rising = np.where(attacker_hp == 0, on_a_kill, otherwise) * (hp > 0)
+        may_rise = attacker_hp == 0 if self.front.rules.settings.only_killing_promotes else hp > 0
+        rising = self.front.promotion(promoted, fight) * may_rise
         after = np.where(hp > 0, promoted.veteran * (unit.hp + 1) + hp, 0)
         lost = (attacker_hp == 0) | (self.front.uses_up_attacker and not shelled)
         shares = np.concatenate([1 - rising, rising])

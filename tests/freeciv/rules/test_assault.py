@@ -136,6 +136,16 @@ def test_three_like_defenders_are_exact_and_six_are_simulated():
     assert law(six[0]) == law(six[1]) != law(six[2])
 
 
+def test_three_tough_defenders_are_exact_in_a_long_assault():
+    result = CLASSIC.assault(["Armor"] * 300, ["Mech. Inf."] * 3, CLASSIC.tile("Grassland", city_size=8))
+    assert result.method == "exact" and 0 < result.mean("attackers_lost") < 10
+
+
+def test_three_defenders_get_more_states_under_a_round_limit(monkeypatch):
+    monkeypatch.setattr(assault, "MOST_STATES", 3_000_000)  # nine Legions make about five million
+    assert CLASSIC.edit(rounds=15).assault(["Legion"] * 9, ["Musketeers"] * 3, WALLED).method == "exact"
+
+
 def test_overkill_stops_early_without_claiming_certainty():
     result = CLASSIC.assault(["Cannon"] * 200, ["Musketeers"] * 2, WALLED)
     assert 0 < result.discarded < 1e-30 and (result.percent("win"), result.method) == (">99.9%", "exact")

@@ -78,6 +78,8 @@ def test_files_as_people_save_them_load_the_same(tmp_path, change):
         ("DefenseMultiplier", "Luck", "not a kind of combat bonus"),
         ("100, 150, +200", "100, 150", "a value for each"),
         ("[unit_raft]", "[unit_raft", "expected"),
+        ("format_version = 30", "format_version = 10", "must agree with `options`"),
+        ("move_rate = 1", 'flags,1 = "Mounted"', "expected `key = value`"),
         ("+Freeciv-3.2-ruleset", "+Freeciv-2.6-ruleset", "only Freeciv 3.0, 3.1 and 3.2"),
         ("+Freeciv-3.2-ruleset", "+Freeciv-ruleset-Devel-2017.Jan.02", "Freeciv21"),
     ],
@@ -119,6 +121,89 @@ def test_bad_includes_are_refused(tmp_path, target, problem):
     os.truncate(data / "huge.ruleset", 20_000_001)
     with pytest.raises(RulesetError, match=problem):
         freeciv.ruleset(folder)
+
+
+def test_a_linked_folder_loads_but_a_file_linked_from_outside_does_not(tmp_path):
+    folder = tiny.write(tmp_path / "data")
+    (tmp_path / "mods").mkdir()
+    (tmp_path / "mods/mine").symlink_to(folder)
+    assert freeciv.ruleset(tmp_path / "mods/mine") == freeciv.ruleset(folder)
+    (folder / "units.ruleset").symlink_to((folder / "units.ruleset").rename(tmp_path / "elsewhere"))
+    with pytest.raises(RulesetError, match=r"units\.ruleset links to a file outside"):
+        freeciv.ruleset(folder)
+
+
+def test_cells_beyond_the_header_are_ignored(tmp_path):
+    rules = tiny.load(
+        tmp_path, effects=tiny.effect("Defend_Bonus", 50, '"Terrain","Crag","Tile",TRUE,FALSE,3')
+    )
+    assert [strength(rules, "Spear", "Spear", tile) for tile in ("Meadow", "Crag")] == [2, 6]
+
+
+def test_a_table_spelled_out_key_by_key_is_not_skipped(tmp_path):
+    with pytest.raises(RulesetError, match=r"`bonuses` .* table in braces"):
+        tiny.load(tmp_path, units='bonuses0.flag = "Mounted"')
+
+
+def test_a_sketch_may_leave_out_what_no_fight_needs(tmp_path):
+    folder = tiny.write(tmp_path)
+    rewrite(folder / "units.ruleset", "veteran_move_bonus = 0, 0, 0", "")
+    rewrite(folder / "terrain.ruleset", 'class = "Land"', "")
+    rewrite(folder / "actions.ruleset", '"Fortify"', '"Pillage"')
+    (folder / "governments.ruleset").unlink()
+    rules = freeciv.ruleset(folder)
+    assert strength(rules, "Spear", rules.unit("Spear", veteran=1, fortified=True), "Meadow") == 4.5
+    (folder / "techs.ruleset").unlink()
+    with pytest.raises(RulesetError, match=r"'Axes', which techs\.ruleset does not define"):
+        freeciv.ruleset(folder)
+
+
+def enabler(action, actor="", target=""):
+    actor, target = (f'{{ "type", "name", "range"\n{rows}\n}}' for rows in (actor, target))
+    return f'[enabler_{action}]\naction = "{action}"\nactor_reqs = {actor}\ntarget_reqs = {target}\n'
+
+
+def test_an_unsupported_enabler_stops_only_the_attacks_it_could_change(tmp_path):
+    unsupported = '"MinVeteran", "1", "Local"'
+    actions = enabler("Attack", unsupported) + enabler(
+        "Capture Units", unsupported, '"UnitType","Rider","Local"'
+    )
+    rules = tiny.load(tmp_path, actions=actions + '[actions]\nattack_blocked_by = "Capture Units"')
+    assert strength(rules, "Spear", "Spear") == 2
+    with pytest.raises(RulesetError, match="minveteran"):
+        rules.matchup("Spear", "Rider")
+
+
+def test_an_assault_does_not_ask_about_the_attackers_promotion(tmp_path):
+    rows = '"Nation", "Roman", "Player"', '"UnitType", "Rider", "Local"'
+    rules, plain = tiny.load(tmp_path, effects=tiny.effect("Veteran_Combat", 50, *rows)), tiny.load(tmp_path)
+    assert rules.assault(["Rider"] * 2, "Spear").win == plain.assault(["Rider"] * 2, "Spear").win
+    with pytest.raises(RulesetError, match="nation"):
+        rules.assault(["Spear"] * 2, "Rider")
+
+
+def test_a_lax_enabler_does_not_let_civilians_or_spent_units_attack(tmp_path):
+    rules = tiny.load(tmp_path, units='flags = "NonMil"', actions=enabler("Attack"))
+    for attacker, reason in [
+        ("Raft", "not a fighting unit"),
+        (rules.unit("Spear", move_fragments=0), "no moves"),
+    ]:
+        with pytest.raises(ValueError, match=reason):
+            rules.matchup(attacker, "Spear")
+
+
+def test_a_fortified_unit_needs_no_moves_left(tmp_path):
+    actions = tiny.write(tmp_path) / "actions.ruleset"
+    rewrite(actions, '"UnitClassFlag", "CanFortify"', '"MinMoveFrags", "1"')
+    rules = freeciv.ruleset(actions.parent)
+    assert strength(rules, "Spear", rules.unit("Spear", move_fragments=0, fortified=True)) == 3
+
+
+@pytest.mark.parametrize(("version", "left"), [("3.0", {0}), ("3.1", {0, 1})])
+def test_the_missile_flag_alone_uses_up_a_unit_only_in_3_0(tmp_path, version, left):
+    units = tiny.write(tmp_path, version) / "units.ruleset"
+    rewrite(units, '"AttackNonNative"', '"Missile"')
+    assert set(freeciv.ruleset(units.parent).assault("Raft", "Raft").columns["attackers_left"]) == left
 
 
 def test_includes_that_multiply_are_refused(tmp_path):

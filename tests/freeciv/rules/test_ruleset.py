@@ -40,6 +40,7 @@ SOME = ["Settlers", "Diplomat", "Pikemen", "Knights", "Howitzer", "Bomber", "Cru
         (lambda: CIV2CIV3.matchup("Legion", "Caravan"), ValueError, "Capture Units"),
         (lambda: RULES.assault(["Legion"] * 1001, "Legion"), ValueError, "1 to 1,000"),
         (lambda: RULES.assault("Legion", ["Legion"] * 51), ValueError, "at most 50 defenders"),
+        (lambda: RULES.edit({"Armor": {"hp": 1001}}).assault("Armor", "Legion"), ValueError, "1,000 hp"),
         (lambda: RULES.assault("Legion", "Legion", trials=0), ValueError, "trials"),
         (lambda: RULES.balance_table(measure="fun"), ValueError, "unknown measure"),
         (lambda: RULES.edit(units={"Archers": {"luck": 1}}), ValueError, "unknown stat"),
@@ -60,6 +61,8 @@ def test_bad_input_is_named(call, error, words):
 def test_names_and_numbers_as_people_give_them():
     assert freeciv.ruleset(" Classic ") is RULES is freeciv.ruleset(RULES)
     assert RULES.unit("mech_inf", "Elite", np.float64(7)) == RULES.unit("Mech. Inf.", 3, 7)
+    assert RULES.tile("Hills", {"River", "Fortress"}) == RULES.tile("Hills", ["Fortress", "River"])
+    assert Player(techs={"Writing", "Alphabet"}).techs == ("Alphabet", "Writing")
     assert pickle.loads(pickle.dumps(RULES)).matchup("archer", "PHALANX").attacker == Unit(3, 10)
 
 
