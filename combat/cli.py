@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 import os
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -31,18 +32,26 @@ def main(arguments: list[str] | None = None) -> None:
     lab = commands.add_parser("lab", help="do that and open JupyterLab; --option=value goes to Jupyter")
     lab.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path("notebooks"))
     app = commands.add_parser("app", help="serve the explorers on localhost, without code cells")
-    app.add_argument("--port", type=int, default=8866)
+    for server, port in ((lab, 8888), (app, 8866)):
+        server.add_argument("--port", type=int, help=f"by default {port}, or the next that is free")
     app.add_argument("--no-browser", action="store_true")
     options, others = parser.parse_known_args(arguments)
     if others and options.command != "lab":
         parser.error(f"unrecognized arguments: {' '.join(others)}")
+    words = sys.argv[1:] if arguments is None else arguments
+    for option, word in pairwise(words):  # or the value in `--ip localhost` would be taken for DIR
+        if option in others and option.startswith("-") and "=" not in option and not word.startswith("-"):
+            parser.error(f"write {option}={word}, or put DIR before {option}")
+
+    if getattr(options, "port", None) is not None:
+        others.append(f"--port={options.port}")
 
     if options.command == "app":
         if importlib.util.find_spec("voila") is None:
-            parser.error("the app needs Voila: install this package with its [app] extra")
+            parser.error("the app needs Voila: use `uv run --extra app`, or `uv tool install --with voila`")
         from voila.app import Voila
 
-        flags = ["--Voila.ip=127.0.0.1", "--token", f"--port={options.port}"]
+        flags = ["--Voila.ip=127.0.0.1", "--token", *others]
         Voila.launch_instance([str(PACKAGE / "app.ipynb"), *flags, *["--no-browser"] * options.no_browser])
         return
     folder = options.folder.expanduser()

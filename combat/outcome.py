@@ -42,6 +42,19 @@ def percent(chance: float, sure: bool = True) -> str:
     return ">99.9%" if chance > 0.999 else f"{chance:.1%}"
 
 
+def estimate(share: float, trials: int) -> str:
+    """A share of simulated trials as text, with its 95% margin.
+
+    >>> estimate(0.5, 100), estimate(0, 1000)
+    ('50.0% ± 9.8%', '<0.3%')
+    """
+    if min(share, 1 - share) * trials < 0.5:  # the rule of three bounds an event that no trial showed
+        bound = min(3 / trials, 0.95)
+        digits = max(1, -math.floor(math.log10(100 * bound)))
+        return f">{1 - bound:.{digits}%}" if share > 0.5 else f"<{bound:.{digits}%}"
+    return f"{percent(share)} ± {percent(1.96 * math.sqrt(share * (1 - share) / trials))}"
+
+
 def described(table: Table, inputs: str) -> Table:
     """The pandas table, now carrying its inputs in words, which a chart of it takes as its subtitle."""
     table.attrs["description"] = inputs
@@ -193,14 +206,9 @@ class Outcome:
         return rows
 
     def _percent(self, rows: np.ndarray) -> str:
-        chance, unanimous = self._total(rows), bool(rows.all() or not rows.any())
-        if not self.trials:
-            return percent(chance, sure=unanimous and not self.discarded)
-        if unanimous:  # the rule of three bounds an event that no trial showed
-            bound = min(3 / self.trials, 0.95)
-            digits = max(1, -math.floor(math.log10(100 * bound)))
-            return f">{1 - bound:.{digits}%}" if rows.any() else f"<{bound:.{digits}%}"
-        return f"{percent(chance)} ± {percent(1.96 * math.sqrt(chance * (1 - chance) / self.trials))}"
+        if self.trials:
+            return estimate(self._total(rows), self.trials)
+        return percent(self._total(rows), sure=bool(rows.all() or not rows.any()) and not self.discarded)
 
     def _total(self, rows: np.ndarray) -> float:
         return 1.0 if rows.all() and not self.discarded else min(1.0, float(self.probability[rows].sum()))

@@ -29,6 +29,12 @@ def win_chance(k: Any, l: Any, p: Any, rounds: Any = None) -> Any:
     return chance if np.ndim(chance) else float(chance)
 
 
+def miss_chance(k: int, l: int, q: float, rounds: int | None = None) -> float:
+    """1 - `win_chance`, with the digits that the subtraction would lose."""
+    m = min(k + l - 1, rounds or k + l)
+    return float(at_least(m - k + 1, m, q))
+
+
 def log_odds(k: int, l: int, p: float, q: float) -> float:
     """log(win / loss) with no round limit. It still ranks races whose chances round to 0 or 1."""
     return _log_win(k, l, p, q) - _log_win(l, k, q, p)

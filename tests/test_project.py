@@ -23,6 +23,21 @@ def test_conda_and_pyproject_agree():
     assert sorted(conda) == sorted([f"python{project['requires-python']}", *project["dependencies"]])
 
 
+@pytest.mark.parametrize(
+    "block", re.findall("```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+)
+def test_each_readme_example_runs_alone_and_says_what_its_comment_says(block, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    scope = {}
+    for line in block.splitlines():
+        code, _, comment = line.partition("  # ")
+        if comment:
+            answer = repr(eval(code, scope))
+            assert comment == answer or comment in capsys.readouterr().out
+        else:
+            exec(code, scope)
+
+
 def test_the_wheel_carries_the_notebooks_and_rulesets(tmp_path):
     if not shutil.which("uv"):
         pytest.skip("building a wheel needs uv")
@@ -44,6 +59,13 @@ def test_copying_notebooks_keeps_the_reader_s_edits(tmp_path):
     assert (tmp_path / NOTEBOOKS[0]).read_text() == "mine"
     with pytest.raises(SystemExit, match="cannot copy"):
         cli.main(["notebooks", str(tmp_path / NOTEBOOKS[0])])
+
+
+def test_an_option_s_value_is_not_taken_for_the_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit):
+        cli.main(["lab", "--ip", "localhost"])
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_maths_imports_nothing_heavy_and_the_rest_changes_no_settings():

@@ -52,10 +52,15 @@ def figure_bytes(figure: Figure, kind: str, description: str | None = None) -> b
         "pdf": {"Subject": text, "CreationDate": None, "Creator": None, "Producer": None},
         "png": {"Description": text, "Software": None},
     }
-    file = BytesIO()
+    file, bounds = BytesIO(), None if isinstance(figure, theme.Chart) else "tight"  # ours have made room
     with matplotlib.rc_context(SETTINGS):
         figure.savefig(
-            file, format=kind, dpi=200, facecolor="white", metadata={"Title": text, **metadata[kind]}
+            file,
+            format=kind,
+            dpi=200,
+            facecolor="white",
+            bbox_inches=bounds,
+            metadata={"Title": text, **metadata[kind]},
         )
     return file.getvalue()
 
@@ -67,7 +72,7 @@ def table_text(table: Any, kind: str) -> str:
             raise TypeError(f"table must be a pandas table or a result, not {type(table).__name__}")
         table = table.table()
     frame = pd.DataFrame(table)
-    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+    if any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):
         frame = frame.reset_index(allow_duplicates=True)
 
     def cell(value: Any) -> Any:
@@ -93,9 +98,7 @@ def _readable(value: Any) -> str:
     if pd.isna(value):
         return "NA"
     if isinstance(value, float):
-        return (
-            f"{value:.6g}" if f"{value:.6g}" != "1" or value == 1 else repr(value)
-        )  # never round to certainty
+        return ">0.999999" if 0.999999 < value < 1 else f"{value:.6g}"  # never round to certainty
     return str(value)
 
 

@@ -16,6 +16,7 @@ from combat import checks
 from combat.charts import theme
 from combat.charts.series import frame_of, inputs, label, numbers, pair, tall
 
+LEAST_POINTS = 4.5  # smaller text cannot be read
 CHANCE_LEVELS = (0.05, 0.25, 0.45, 0.55, 0.75, 0.95)
 BAD_TO_GOOD = LinearSegmentedColormap.from_list("bad to good", [theme.RED, theme.PALE, theme.TEAL])
 LIGHT_TO_DARK = LinearSegmentedColormap.from_list(
@@ -48,13 +49,14 @@ def heatmap(
     names = [f"under {edges[0]}", *(f"{a} to {b}" for a, b in pairwise(edges)), f"{edges[-1]} or more"]
     band = np.where(np.isnan(values), -1, len(levels) - np.digitize(values, levels))
     missing = missing or table.attrs.get("missing", "undefined")
-    ax, x, y = _cells(ax, frame, band, colours[::-1], names[::-1], key, missing)
+    ax, x, y, cell_width = _cells(ax, frame, band, colours[::-1], names[::-1], key, missing)
     size = 0.8 * theme.font_size(ax)
-    roomy = len(x) * 4 * size < 0.6 * theme.room(ax) and len(y) <= 12
-    if roomy and (values.size <= 30 or not getattr(ax.figure, "live", False)):
-        for row, column in np.argwhere(band >= 0):
+    few = values.size <= (49 if getattr(ax.figure, "live", False) else 144) and len(y) <= 12
+    texts = {cell: label(values[cell], percent) for cell in zip(*np.nonzero((band >= 0) & few), strict=True)}
+    size = min(size, cell_width / max((theme.width(f"{text}  ", 1) for text in texts.values()), default=1))
+    if size >= LEAST_POINTS:
+        for (row, column), text in texts.items():
             ink = "white" if colours[::-1][band[row, column], :3].mean() < 0.4 else theme.INK
-            text = label(values[row, column], percent)
             ax.text(x[column], y[row], text, ha="center", va="center", size=size, color=ink)
     return theme.finish(ax, title, subtitle or inputs(table), frame.columns.name, frame.index.name)
 
@@ -85,7 +87,7 @@ def regions(
     if uncoloured := [name for name in present if name not in colours]:
         raise ValueError(f"colours must give a colour for every label, and lacks {uncoloured[0]!r}")
     band = pd.Index(list(colours)).get_indexer(cells).reshape(frame.shape)
-    ax, _, _ = _cells(ax, frame, band, to_rgba_array(list(colours.values())), list(colours), key, missing)
+    ax, *_ = _cells(ax, frame, band, to_rgba_array(list(colours.values())), list(colours), key, missing)
     return theme.finish(ax, title, subtitle or inputs(table), frame.columns.name, frame.index.name)
 
 
@@ -122,14 +124,14 @@ def contours(
 
 def _cells(
     ax: Axes | None, frame: pd.DataFrame, band: np.ndarray, colours: Any, names: list, key: str, missing: str
-) -> tuple[Axes, np.ndarray, np.ndarray]:
-    """Paint each cell in its band's colour (-1 is missing). Returns the axes and the cells' centres."""
+) -> tuple[Axes, np.ndarray, np.ndarray, float]:
+    """Paint each cell in its band's colour (-1 is missing). Returns the axes, cell centres and width."""
     rows, columns = (_even_numbers(axis) for axis in frame.axes)
     if rows is None:
-        fresh, ax = ax is None, tall(ax, max(frame.shape), 1.1)
+        fresh, ax = ax is None, tall(ax, len(frame), 1.1)
         if fresh and columns is None:
             page = ax.figure.figure
-            page.set_figwidth(max(page.get_figwidth(), page.get_figheight() + 0.8))
+            page.set_figwidth(max(page.get_figwidth(), 3 + frame.shape[1] * 0.13))
     ax = theme.start(ax)
     y = np.arange(len(frame)) if rows is None else rows
     x = np.arange(frame.shape[1]) if columns is None else columns
@@ -139,28 +141,33 @@ def _cells(
     ax.imshow(pixels, origin="lower", extent=extent, aspect="auto", interpolation="none")
     ax.set(xlim=extent[:2], ylim=extent[2:] if rows is not None else (extent[3], extent[2]))
 
-    size, page_height = theme.font_size(ax), 72 * ax.figure.bbox.height / ax.figure.dpi
-    cell = min(0.65 * theme.room(ax) / len(x), 0.7 * page_height / len(y))
-    for axis, places, index in ((ax.yaxis, rows, frame.index), (ax.xaxis, columns, frame.columns)):
+    size, sides, heads = theme.font_size(ax), theme.short_names(frame.index), theme.short_names(frame.columns)
+    beside = 12 * size + (max(theme.width(name, 0.9 * size) for name in sides) if rows is None else 2 * size)
+    across = max(theme.room(ax, beside), 5 * size) / len(x)
+    down = 0.7 * 72 * ax.figure.bbox.height / ax.figure.dpi / len(y)
+    for axis, places in ((ax.yaxis, rows), (ax.xaxis, columns)):
         if places is not None:
             theme.number_ticks(axis, whole=bool((places == places.round()).all()))
-        else:
-            small = min(0.9 * size, 0.95 * cell)
-            needed = len(x) * max(theme.width(f"{name}  ", small) for name in index)
-            slant = {"rotation": 90 if len(x) > 16 else 40, "ha": "right", "va": "center"}
-            if needed < 0.6 * theme.room(ax):
-                slant = {"rotation": 0, "ha": "center", "va": "top"}
-            style = {**slant, "rotation_mode": "anchor"} if axis is ax.xaxis else {}
-            theme.name_ticks(axis, index, small, **style)
+    if rows is None:
+        theme.name_ticks(ax.yaxis, sides, max(min(0.9 * size, down), LEAST_POINTS))
+    if columns is None:
+        if across < 0.9 * LEAST_POINTS and isinstance(ax.figure, theme.Chart):
+            raise ValueError(f"{len(x)} names do not fit across a figure of this size; choose fewer of them")
+        small = max(min(0.9 * size, across), LEAST_POINTS)
+        slant: dict[str, Any] = {"rotation": 0, "ha": "center", "va": "top"}
+        if max(theme.width(f"{name}  ", small) for name in heads) > across:
+            heads = [name.replace("\n", " ") for name in heads]
+            slant = {"rotation": 40 if across > 2 * small else 90, "ha": "right", "va": "center"}
+        theme.name_ticks(ax.xaxis, heads, small, rotation_mode="anchor", **slant)
     handles: list = [Patch(facecolor=colour, edgecolor=theme.SOFT_INK, lw=0.5) for colour in colours]
     if (band < 0).any():
         cross: dict[str, Any] = {"marker": "x", "color": theme.GREY, "ls": "", "mew": size / 14}
         row, column = np.nonzero(band < 0)
         if len(row) <= 2500:  # more would blur into grey
-            ax.plot(x[column], y[row], ms=min(0.4 * cell, 0.6 * size), **cross)
+            ax.plot(x[column], y[row], ms=min(0.4 * across, 0.4 * down, 0.6 * size), **cross)
         handles, names = [*handles, Line2D([], [], ms=0.6 * size, **cross)], [*names, missing]
     theme.legend(ax, handles, names, beside=key)
-    return ax, x, y
+    return ax, x, y, across
 
 
 def _rising(levels: Any, least: float, most: float) -> list[float]:

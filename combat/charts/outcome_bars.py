@@ -22,6 +22,7 @@ def outcomes(
     ax: Axes | None = None,
     *,
     title: str | None = None,
+    subtitle: str | None = None,
     numbered: str | None = None,
     pale: Sequence[float] = (),
 ) -> Figure:
@@ -53,41 +54,34 @@ def outcomes(
         draw_bars(ax, differ, faint[differ], theme.PALE).set(linestyle="--")
     _label_groups(ax, result, ending)
 
-    paired = not np.isnan(theirs).any()
     if numbered:
         places, xlabel = np.arange(first, last + 1), numbered
         labels = [str(place) for place in places]
-    elif paired:
-        places, xlabel = x, f"{result.left_label}: attacker over defender"
-        labels = [f"{ours[place]:g}\n{theirs[place]:g}" for place in x]
     else:
-        places, xlabel = x, f"{result.left_label}: attacker's minus defender's"
-        labels = [theme.number(margin) for margin in (ours - np.nan_to_num(theirs))[x]]
+        places, xlabel = x, f"{result.left_label}: attacker over defender"
+        labels = [f"{ours[place]:.10g}\n{theirs[place]:.10g}".replace("nan", "1+") for place in x]
     each = theme.width(max(labels, key=len), theme.font_size(ax)) + theme.font_size(ax)
     every = math.ceil(max(each * len(labels) / theme.room(ax), len(labels) / 21))
     ax.xaxis.set_major_locator(FixedLocator(places[::every].tolist()))
     ax.xaxis.set_major_formatter(FixedFormatter(labels[::every]))
-    subtitle = f"{result.description}; {result.method}"
+    subtitle = f"{subtitle or result.description}; {result.method}"
     return theme.finish(ax, title or result.sentence(), subtitle, xlabel, "Chance")
 
 
 def _bars(result: Outcome) -> tuple[np.ndarray, ...]:
     """Each bar's ending, chance and what both sides have left.
 
-    States with the same ending and margin share a bar. Where they differ in what is left, the
-    attacker's figure is the margin and the defender's is NaN.
+    Where both survive, states that leave the defender the same share a bar; if they leave the
+    attacker different amounts, its figure is NaN.
     """
     ours, theirs = (result.columns[name].astype(float) for name in result.left)
-    margin = ours - theirs
-    key = result.ending * (np.ptp(margin) + 1) + margin
-    _, sample, bar = np.unique(key, return_index=True, return_inverse=True)
-    mixed = np.bincount(bar, theirs != theirs[sample][bar]) > 0
-    return (
-        result.ending[sample],
-        np.bincount(bar, result.probability),
-        np.where(mixed, margin[sample], ours[sample]),
-        np.where(mixed, np.nan, theirs[sample]),
+    gain = np.where(theirs > 0, -theirs, ours)
+    _, sample, bar = np.unique(
+        result.ending * (np.ptp(gain) + 1) + gain, return_index=True, return_inverse=True
     )
+    mixed = np.bincount(bar, ours != ours[sample][bar]) > 0
+    chance = np.bincount(bar, result.probability)
+    return result.ending[sample], chance, np.where(mixed, np.nan, ours[sample]), theirs[sample]
 
 
 def _label_groups(ax: Axes, result: Outcome, ending: np.ndarray) -> None:

@@ -73,7 +73,7 @@ def bars(
     *,
     title: str = "",
     subtitle: str = "",
-    ylabel: str = "Chance",
+    ylabel: str = "",
     percent: bool = True,
     mark: float | None = None,
 ) -> Figure:
@@ -86,8 +86,12 @@ def bars(
     """
     frame, values = numbers(table)
     mark = mark if mark is None else checks.real("mark", mark, -math.inf)
+    ylabel = ylabel or table.attrs.get("measure", "Chance" if percent else "")
     upright, count = pd.api.types.is_numeric_dtype(frame.index), len(frame.columns)
-    ax = theme.start(ax if upright else tall(ax, values.size, 1.5), grid="y" if upright else "x")
+    ax = theme.start(
+        ax if upright else tall(ax, values.size, 2.2 if values.size <= 10 else 1.3),
+        grid="y" if upright else "x",
+    )
     x = frame.index.to_numpy(float) if upright else np.arange(len(frame))
     gap = np.diff(np.unique(x)).min() if upright and len(set(x)) > 1 else 1
     size, (low, high) = theme.font_size(ax), _span(values, percent)
@@ -103,10 +107,12 @@ def bars(
     if count > 1:
         theme.legend(ax, [Patch(facecolor=fill, edgecolor=theme.INK) for fill in fills], frame.columns)
     if not upright:
-        ax.set_xlim(1.03 * low, max(high, np.nanmax(values, initial=0) + 0.14 * (high - low)))
+        names = theme.short_names(frame.index)
+        room = max(theme.room(ax, max(theme.width(name, 0.9 * size) for name in names)), 10 * size)
+        ax.set_xlim(1.03 * low, max(high, np.nanmax(values, initial=0) + 6 * size / room * (high - low)))
         ax.set_ylim(len(x) - 0.4, -0.6)
-        theme.number_ticks(ax.xaxis, percent)
-        theme.name_ticks(ax.yaxis, frame.index, 0.9 * size)
+        theme.number_ticks(ax.xaxis, percent, most=min(7, int(room / size / 4)))
+        theme.name_ticks(ax.yaxis, names, 0.9 * size)
         return theme.finish(ax, title, subtitle or inputs(table), ylabel, frame.index.name)
     if mark is not None:
         ax.axvline(mark, color=theme.INK, lw=size / 10, ls="--")
@@ -170,13 +176,13 @@ def frame_of(table: Any) -> pd.DataFrame:
 
 
 def tall(ax: Axes | None, rows: int, spacing: float) -> Axes:
-    """The given axes, or new ones high enough for this many rows, each `spacing` times the text's size."""
+    """The axes, on a page grown if need be for this many rows, each `spacing` times the text's size."""
     if rows > MOST_NAMES:
         raise ValueError(f"a chart can name at most {MOST_NAMES} rows, not {rows:,}; choose some of them")
-    if ax is None:
-        ax = theme.axes()
-        page = ax.figure.figure
-        page.set_figheight(max(page.get_figheight(), 1.8 + rows * spacing * theme.font_size(ax) / 72))
+    ax = theme.axes() if ax is None else checks.instance("ax", ax, Axes)
+    if isinstance(page := ax.figure, theme.Chart):
+        margins = 8 if page.live else 13
+        page.set_figheight(max(page.get_figheight(), (margins + rows * spacing) * page.font_size / 72))
     return ax
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from io import BytesIO
 from typing import Any, cast
+from weakref import WeakKeyDictionary
 
 from matplotlib import font_manager
 from matplotlib.artist import Artist
@@ -27,6 +28,8 @@ MOVES = {"attack": TEAL, "rest": "#BBBBBB", "stalemate": YELLOW, "leave": RED}
 SERIES = (TEAL, RED, "#2B5FAD", "#D98E04", "#7B4EA3", INK, GREY)
 FONT = "DejaVu Sans"  # ships with matplotlib
 SIZES = {"blog": (7.2, 4.2, 10), "column": (3.4, 3.1, 7), "slide": (13.33, 7.5, 19)}  # inches, points
+
+_taken: WeakKeyDictionary[Axis, tuple] = WeakKeyDictionary()  # the range that earlier charts on an axis need
 
 
 class Chart(Figure):
@@ -67,6 +70,9 @@ def start(ax: Axes | None, grid: str = "") -> Axes:
         if grid:
             ax.grid(True, axis=cast(Any, grid), color="#E6E6E6", linewidth=0.8)
     ax.set_autoscale_on(False)
+    for axis, shared in ((ax.xaxis, ax.get_shared_x_axes()), (ax.yaxis, ax.get_shared_y_axes())):
+        in_use = any(other.has_data() for other in shared.get_siblings(ax))
+        _taken[axis] = tuple(axis.get_view_interval()) if in_use else ()
     return ax
 
 
@@ -74,10 +80,16 @@ def finish(ax: Axes, title: str, subtitle: str, xlabel: Any = "", ylabel: Any = 
     """Add the words around a chart and make room for them."""
     figure, size = cast(Figure, ax.figure.figure), font_size(ax)
     for axis, label in ((ax.xaxis, xlabel), (ax.yaxis, ylabel)):
+        if taken := _taken.pop(axis, ()):
+            axis.set_view_interval(*taken)  # this only ever widens it
+            ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # and this tells the axes that share it
         text = clean(label or "")
         if text != axis.get_label_text():
             axis.set_label_text(text, color=INK, size=size, **literal(text))
     title, subtitle = clean(title), clean(subtitle)
+    for earlier in [text for text in ax.texts if text.get_gid() == "subtitle"]:
+        earlier.remove()
+    ax.title.set_text("")
     if isinstance(figure, Chart):
         figure.headings = (title, subtitle)
         if figure.live:
@@ -91,7 +103,7 @@ def finish(ax: Axes, title: str, subtitle: str, xlabel: Any = "", ylabel: Any = 
     height = 0.7 * size + 1.15 * size * len(below.splitlines())
     place: dict[str, Any] = {"xy": (0, 1), "xycoords": "axes fraction", "textcoords": "offset points"}
     if below:
-        note = {"size": 0.9 * size, "color": SOFT_INK, **literal(below)}
+        note = {"gid": "subtitle", "size": 0.9 * size, "color": SOFT_INK, **literal(below)}
         ax.annotate(below, xytext=(indent, 0.7 * size), va="bottom", **place, **note)
     bold: dict[str, Any] = {"size": 1.2 * size, "weight": "bold"}
     ax.set_title(
@@ -100,6 +112,10 @@ def finish(ax: Axes, title: str, subtitle: str, xlabel: Any = "", ylabel: Any = 
     ax.title.set_transform(offset_copy(ax.transAxes, figure, indent, height + 0.35 * size, "points"))
     if isinstance(figure, Chart):
         fit(ax, sides=False)
+        rows = [label.get_window_extent().height for label in ax.get_yticklabels()]
+        if (shortfall := len(rows) * max(rows, default=0) - ax.bbox.height) > 0:
+            figure.set_figheight(figure.get_figheight() + shortfall / figure.dpi)
+            fit(ax, sides=False)
     return figure
 
 
@@ -144,15 +160,24 @@ def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[Any], beside: st
         key.set_alignment("left")
 
 
-def number_ticks(axis: Axis, percent: bool = False, whole: bool = False) -> None:
+def number_ticks(axis: Axis, percent: bool = False, whole: bool = False, most: int = 7) -> None:
     """Round numbers along an axis."""
-    axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1))
+    axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1))
     axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, percent)))
 
 
-def name_ticks(axis: Axis, names: Sequence[Any], size: float, **style: Any) -> None:
-    """Names at 0, 1, 2, ... along an axis."""
+def short_names(names: Sequence[Any]) -> list[str]:
+    """Names for an axis; if they are few, a long one takes two lines."""
     labels = [clean(name, 40) for name in names]
+    return (
+        labels
+        if len(labels) > 10
+        else [textwrap.fill(s, len(s) * 2 // 3) if len(s) > 22 else s for s in labels]
+    )
+
+
+def name_ticks(axis: Axis, labels: list[str], size: float, **style: Any) -> None:
+    """Labels at 0, 1, 2, ... along an axis."""
     axis.set_ticks(range(len(labels)), labels, size=size, color=INK, **literal("".join(labels)), **style)
 
 
@@ -174,10 +199,10 @@ def font_size(ax: Axes) -> float:
     return getattr(ax.figure, "font_size", 10)
 
 
-def room(ax: Axes) -> float:
-    """About how wide the axes will be, in points."""
+def room(ax: Axes, beside: float = 0) -> float:
+    """About how wide the axes will be, in points, if names and keys take up `beside`."""
     if isinstance(ax.figure, Chart):
-        return 72 * ax.figure.get_figwidth() - 7.5 * font_size(ax)
+        return 72 * ax.figure.get_figwidth() - max(7.5 * font_size(ax), beside + 4 * font_size(ax))
     return ax.bbox.width * 72 / ax.figure.dpi
 
 

@@ -69,7 +69,9 @@ def equal_cost(budget: float = 60, units: Sequence[str] | None = None, edition: 
         armies[notation.write(army.units)] = army
     checks.whole("the number of units", len(armies), 1)
     fights = progress(list(product(armies.values(), repeat=2)), "equal-cost battles")
-    wins = np.reshape([axis_allies.battle(a, d, edition=rules).win for a, d in fights], (len(armies), -1))
+    wins = np.reshape(
+        [axis_allies.battle(a, d, edition=rules, tolerance=0).win for a, d in fights], (len(armies), -1)
+    )
     table = pd.DataFrame(wins, pd.Index(armies, name="attacker"), pd.Index(armies, name="defender"))
     return described(table, f"Axis & Allies, {rules.name} edition; up to {budget:g} IPCs a side; exact")
 
@@ -109,8 +111,28 @@ def changes(
     table["change"] = (table.after.fillna(0) - table.before.fillna(0)).where(np.outer(shared, shared).ravel())
     table = table.dropna(how="all", subset=["before", "after"])
     table = table.sort_values("change", key=lambda c: -c.abs().round(12), kind="stable").astype("Float64")
-    versions = " to ".join(rules.name for rules in rulesets.values())
-    return described(table, f"Freeciv rules, from {versions}; green units on open ground; exact")
+    table.attrs["measure"] = "Change in the chance of a kill"
+    return described(table, f"Freeciv, {_edits(*rulesets.values())}; green units on open ground; exact")
+
+
+def _edits(before: Any, after: Any) -> str:
+    """How two rulesets differ, in words: each edit if they are few, and otherwise just their names."""
+    old, new = before.facts, after.facts
+    edits = []
+    if old._replace(units=new.units, ranks=new.ranks, effects=new.effects) == new:
+        tables = before.unit_table().align(after.unit_table(), join="inner")
+        was, now = (table.stack() for table in tables)
+        edits = [
+            f"{unit} {stat} from {was[unit, stat]} to {value}"
+            for (unit, stat), value in now[now != was].items()
+        ]
+        if old.ranks != new.ranks:
+            edits.append("promotion at " + ", ".join(f"{rank.promotion}%" for rank in new.ranks[:-1]))
+        limits = [e.value for e in new.effects if e.kind == "combat_rounds" and e not in old.effects]
+        if old.effects != new.effects:
+            edits.append(f"round limit {limits[0]}" if limits else "other effects")
+    listed = f"{before.name} rules with {', '.join(edits)}"
+    return listed if 0 < len(edits) <= 5 else f"from {before.name} to {after.name} rules"
 
 
 def _kill_chances(rules: Any, names: list[str], attackers: int) -> pd.DataFrame:

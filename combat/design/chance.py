@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from combat import checks
-from combat.outcome import Outcome, described, percent
+from combat.outcome import Outcome, described, estimate, percent
 
 MOST_FIGHTS = 10_000
 
@@ -19,7 +19,7 @@ class Luck:
 
     law: pd.Series
     observed: float
-    method: str = "exact"
+    trials: int | None = None  # if the law was simulated
 
     @property
     def at_most(self) -> float:
@@ -38,8 +38,8 @@ class Luck:
 
     def __repr__(self) -> str:
         chance, side = min((self.at_most, "or less"), (self.at_least, "or more"))
-        share = percent(chance, sure=len(self.law) == 1 and self.observed in self.law.index)
-        method = "" if self.method == "exact" else f" ({self.method})"
+        share = estimate(chance, self.trials) if self.trials else percent(chance, sure=len(self.law) == 1)
+        method = " (simulated)" if self.trials else ""
         return (
             f"{self.law.index.name}: {self.observed:g} {side} happens {share} of the time; "
             f"the average is {self.expected:.1f}{method}"
@@ -57,12 +57,12 @@ def luck(result: Outcome, column: str, observed: float) -> Luck:
     observed = checks.real("observed", observed, -1e15, 1e15)
     law.index = pd.Index(law.index + 0 if law.index.dtype == bool else law.index, name=_words(law.index.name))
     matches = law.index[np.isclose(law.index, observed, rtol=1e-12, atol=1e-12)]
-    if not (len(matches) or result.trials or result.discarded):
+    unseen = result.trials and observed % 1 == 0 and (observed >= 0 or law.index.min() < 0)
+    if not (len(matches) or unseen):
         nearest = law.index[np.argmin(abs(law.index - observed))]
-        raise ValueError(
-            f"observed cannot be {observed:g} in this fight; the nearest possible is {nearest:g}"
-        )
-    return Luck(law, matches[0].item() if len(matches) else observed, result.method)
+        how = "impossible" + ", or too rare to have been counted," * bool(result.discarded or result.trials)
+        raise ValueError(f"observed={observed:g} is {how} in this fight; the nearest possible is {nearest:g}")
+    return Luck(law, matches[0].item() if len(matches) else observed, result.trials)
 
 
 def streak(chances: float | Sequence[float], results: str | Sequence[bool]) -> Luck:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from combat import checks
-from combat.freeciv.fight import Attack, Unit, single, win_chance
+from combat import checks, race
+from combat.freeciv.fight import Attack, Unit, single, terms, win_chance
 from combat.freeciv.targets import stat_named
 from combat.outcome import described
 
@@ -21,12 +21,17 @@ def stat_worth(attacker: Unit, defender: Unit, rounds: int | None = None) -> pd.
     {'Strength +1': 0.314, 'Hit points +1': 0.059, 'Firepower +1': 0.535}
     """
     rounds = rounds if rounds is None else checks.whole("rounds", rounds, 1)
-    now = win_chance(single("attacker", attacker), single("defender", defender), rounds)
-    better = {
-        f"{label} +1": replace(attacker, **{s: getattr(attacker, s) + 1}) for s, label in LABELS.items()
+    fights = {"now": terms(single("attacker", attacker), single("defender", defender))}
+    for stat, label in LABELS.items():
+        fights[f"{label} +1"] = terms(replace(attacker, **{stat: getattr(attacker, stat) + 1}), defender)
+    favourite = win_chance(attacker, defender, rounds) > 0.5  # the smaller chance keeps more digits
+    chances = {
+        name: -race.miss_chance(k, l, q, rounds) if favourite else race.win_chance(k, l, p, rounds)
+        for name, (k, l, p, q) in fights.items()
     }
-    gains = {label: win_chance(unit, defender, rounds) - now for label, unit in better.items()}
-    return described(pd.Series(gains, name="gain"), _inputs(attacker, defender, rounds))
+    gains = pd.Series(chances, name="gain").drop("now") - chances["now"]
+    gains.attrs["measure"] = "Win chance gained"
+    return described(gains, _inputs(attacker, defender, rounds))
 
 
 def chance_grid(

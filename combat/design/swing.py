@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.special import expit
 
 from combat import checks, coinflip, race
-from combat.outcome import described
+from combat.outcome import described, percent
 
 MOST_POINTS = 100_000
+TWO_DIGITS = np.array([digits / 10**shift for shift in range(6, -1, -1) for digits in range(10, 100)])
 
 
 class Rule(NamedTuple):
@@ -42,7 +43,7 @@ RULES = {
     "best of n": Rule(
         lambda a, d, n: race.at_least(n // 2 + 1, n, a / (a + d)), "n", np.arange(1, 10_000, 2)
     ),
-    "coin flip": Rule(_coin_flips, "coins per point", np.arange(1, 5001) / 100),
+    "coin flip": Rule(_coin_flips, "coins per point", TWO_DIGITS),
     "softened coin flip": Rule(_softened, "softening", np.arange(101) / 100),
     "Freeciv rounds": Rule(lambda a, d, hp: race.win_chance(hp, hp, a / (a + d)), "hp", np.arange(1, 5001)),
 }
@@ -106,9 +107,10 @@ def setting_for(
         formula, name, grid = RULES[checks.lookup("rule", rule, RULES)]
         values, chances = grid.tolist(), formula(attack, defence, grid)
     if not chances.min() - 1e-12 <= chance <= chances.max() + 1e-12:
+        span = " to ".join(percent(end, sure=False) for end in (chances.min(), chances.max()))
         raise ValueError(
             f"a chance of {chance:g} is out of reach: with {name} from {values[0]} to {values[-1]}, "
-            f"{attack} against {defence} has a chance of {chances.min():.3g} to {chances.max():.3g}"
+            f"{attack} against {defence} has a chance of {span}"
         )
     gaps = abs(chances - chance)
     return Setting(name, values[gaps.argmin()], float(chances[gaps.argmin()]))
@@ -117,6 +119,9 @@ def setting_for(
 def _ask(rule: Any, *arguments: Any) -> float:
     if not callable(rule):
         raise TypeError(f"your own rule must be a function, not {rule!r}")
-    answer = rule(*arguments)
+    try:
+        answer = rule(*arguments)
+    except Exception as error:
+        raise ValueError(f"your rule failed for {arguments}: {error!r}") from error
     answer = int(answer) if isinstance(answer, bool | np.bool_) else answer
     return checks.real(f"the chance that your rule returns for {arguments}", answer, 0, 1)

@@ -1,5 +1,6 @@
 """Repaint a chart quickly: keep one figure, and draw only its data over a cached frame."""
 
+import re
 from collections.abc import Hashable
 from io import BytesIO
 from typing import Any, cast
@@ -21,7 +22,7 @@ class Canvas:
     def __init__(self, height: float) -> None:
         self.ax = theme.axes()
         self.figure = cast(Any, self.ax.figure)
-        self.figure.set_size_inches(WIDTH, height)
+        self.height = height
         self.figure.live = True
         self.frames: dict[Hashable, tuple[Any, Any]] = {}
         self.chart: Any = None
@@ -37,6 +38,7 @@ class Canvas:
         for artist in [*self._data(), *filter(None, [ax.get_legend()])]:
             if artist.axes is not None:  # a contour takes its labels with it
                 artist.remove()
+        self.figure.set_size_inches(WIDTH, self.height)  # a chart of many rows makes it taller
         view.draw(ax)
         data, (frame, margins) = self._data(), self._frame()
         if frame not in self.frames:
@@ -69,11 +71,13 @@ class Canvas:
             places = axis.get_majorticklocs()
             labels = axis.get_major_formatter().format_ticks(list(places))
             ticks.append((tuple(axis.get_view_interval()), tuple(places), tuple(labels), axis.get_scale()))
-            longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
-            sizes.append((axis.get_label_text(), longest // 2, any("\n" in label for label in labels)))
+            shapes = {re.sub(r"\d", "0", label) for label in labels}  # digits are all one width
+            level = axis is self.ax.xaxis and not re.search(r"[^\W\d]", "".join(shapes))
+            sizes.append((axis.get_label_text(), "\n" in "".join(shapes) if level else frozenset(shapes)))
         key = self.ax.get_legend()
         words = tuple(text.get_text() for text in [key.get_title(), *key.get_texts()]) if key else ()
-        return (self.chart, *ticks, *sizes, words), (*sizes, words)
+        margins = (*sizes, words, self.figure.get_figheight())
+        return (self.chart, *ticks, margins), margins
 
 
 def _png(pixels: np.ndarray) -> bytes:

@@ -175,8 +175,8 @@ class Explorer(widgets.VBox):
         try:
             action()
         except (ValueError, KeyboardInterrupt) as error:
-            reason = str(error).rstrip(".") or "interrupted"
-            self.notice = f"{reason[0].upper()}{reason[1:]}."
+            reason = str(error) or "interrupted"
+            self.notice = reason[0].upper() + reason[1:] + "." * (reason[-1] not in ".?")
             self._caption()
             return False
         finally:

@@ -1,10 +1,15 @@
 """Explorers for the designer's lab."""
 
+import os
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import pandas as pd
+
 import combat.design
-from combat import charts
+from combat import charts, checks
+from combat.charts.export import table_text
 from combat.design.stats import LABELS
 from combat.design.swing import RULES
 from combat.explore.controls import choice, slider, text
@@ -44,6 +49,8 @@ def stats() -> Explorer:
         pair = v.pair.split()
         grid = design.chance_grid(attacker, defender, **{stat: ranges[stat] for stat in pair})
         now = combat.freeciv.win_chance(attacker.value, defender.value)
+        if not v.defender_strength:
+            raise ValueError("a defence of 0 loses to any attacker, so there is nothing to map")
         needs = [_needed(stat, attacker.value, defender.value, v.chance / 100) for stat in LABELS]
         gains = combat.design.stat_worth(attacker.value, defender.value)
         options = {
@@ -69,12 +76,10 @@ def swing(own: Callable | Mapping[str, Callable] | None = None) -> Explorer:
     (160, 5)
     """
 
+    name = getattr(own, "__name__", "")
+    mine = {} if own is None else {"own": Traced(own, name if name.isidentifier() else "own")}
+
     def view(v: Any) -> View:
-        mine = (
-            {}
-            if own is None
-            else {"own": Traced(own, getattr(own, "__name__", "own").strip("<>").replace("lambda", "own"))}
-        )
         curves = design.rule_curves(v.defence, best_of=v.best_of, softening=v.softening, hp=v.hp, **mine)
         attack = max(1, round(v.defence * v.share / 100))
         span = " to ".join(percent(c, sure=False) for c in curves.value.loc[attack].agg(["min", "max"]))
@@ -163,7 +168,6 @@ def change(ruleset: Source | None = None) -> Explorer:
         table = design.changes(before, before.edit(**edits).named("edited"), _names(v.units), attackers)
         options = {
             "title": f"What moves most with {', '.join(words) or 'no change'}",
-            "ylabel": "Change in the chance of a kill",
         }
         return View(charts.bars, table["change"].head(8), options)
 
@@ -184,12 +188,16 @@ def change(ruleset: Source | None = None) -> Explorer:
     return Explorer("change", view, {"Before": scope, "Edit": edit}, slow=True)
 
 
-def own_units(table: str = SAMPLE) -> Explorer:
-    """Your own units, pasted or named by a file's path, each attacking each under the classic rules.
+def own_units(table: Any = SAMPLE) -> Explorer:
+    """Your own units, as text, a file's path or a table, each attacking each under the classic rules.
 
     >>> "Troll" in own_units().footing.value
     True
     """
+
+    if isinstance(table, pd.DataFrame):
+        table = table_text(table, "csv")
+    table = checks.instance("table", os.fspath(table) if isinstance(table, os.PathLike) else table, str)
 
     def view(v: Any) -> View:
         rules = (
@@ -259,10 +267,10 @@ def streak() -> Explorer:
     """
 
     def view(v: Any) -> View:
-        try:
-            chances = [float(word) / 100 for word in v.chances.translate(str.maketrans(",;%", "   ")).split()]
-        except ValueError:
-            raise ValueError(f"the chances must be percentages, such as 80, 65, not {v.chances!r}") from None
+        words = re.split(r"[\s;%]+|,(?!\d(?!\d))", v.chances)  # 62,5 stays whole, and is refused
+        if not all(re.fullmatch(r"(100|\d?\d(\.\d+)?)?", word) for word in words):
+            raise ValueError(f"the chances must be percentages, such as 80, 62.5, not {v.chances!r}")
+        chances = [float(word) / 100 for word in words if word]
         return _luck_view(design.streak(chances, v.results))
 
     run = {

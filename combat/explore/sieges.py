@@ -142,7 +142,6 @@ def standoff() -> Explorer:
         game = freeciv.standoff(x, y, discount=v.discount, horizon=v.horizon or None, initiative=v.initiative)
         options = {
             "title": f"{game.value.sentence(y_fortified=v.fortified)} (at full health)",
-            "subtitle": f"X ({x.value}) to move against {'fortified ' * v.fortified}Y ({y.value})",
             "key": "X should",
         }
         return View(charts.regions, game.named("game").policy(y_fortified=v.fortified), options)

@@ -57,7 +57,12 @@ class Combatant:
 
     def __str__(self) -> str:
         limit = f"round limit {self.rounds:,}" if self.rounds else "to the death"
-        return f"attack {self.attack:g}, defence {self.defence:g}, {self.hp:,} hp, {limit}"
+        words = [f"attack {self.attack:g}", f"defence {self.defence:g}", f"{self.hp:,} hp", limit]
+        for name, value in vars(self).items():
+            if name != "rounds" and value != getattr(Combatant, name, value):
+                amount = "" if isinstance(value, bool | Veterancy) else f" {value:g}"
+                words.append(name.replace("_", " ") + amount)
+        return ", ".join(words)
 
     def stakes(self, enemy: "Combatant") -> tuple[float, float]:
         """What its owner gains by a kill, and loses by its death."""

@@ -24,7 +24,7 @@ class Order(list):
 
     def __init__(self, attackers: Iterable[Attacker] = (), chance: float = 0, proven: bool = False) -> None:
         super().__init__(attackers)
-        self.chance, self.proven = chance, proven
+        self.chance, self.proven, self._found = chance, proven, list(self)
 
     def sentence(self) -> str:
         """The finding, in a line."""
@@ -32,7 +32,8 @@ class Order(list):
         return f"{name} kills {percent(self.chance, sure=False)} of the time"
 
     def __repr__(self) -> str:
-        return f"{self.sentence()}:\n[" + ",\n ".join(map(repr, self)) + "]"
+        claim = f"{self.sentence()}:\n" if self == self._found else ""  # it may have been reordered since
+        return claim + "[" + ",\n ".join(map(repr, self)) + "]"
 
 
 def best_order(

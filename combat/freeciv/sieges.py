@@ -162,7 +162,9 @@ def siege(
         "defender_hp": hp,
         "defender_rank": reached,
     }
-    promotion = "with promotion" if defence.ranks.promotion else "no promotion"
+    steps = zip(defence.by_rank[1:], defence.ranks.promotion, strict=False)
+    rises_to = ", ".join(f"{unit.strength:g} ({chance:.0%})" for unit, chance in steps)
+    promotion = f"promoted to {rises_to}" if rises_to else "no promotion"
     return Outcome(
         probability=chance[order],
         ending=ending[order],
@@ -224,7 +226,7 @@ def units_needed(
 def _roll_call(attacks: list[Attack]) -> str:
     """The attackers in order, if the list is short enough to read."""
     runs = [(attack, len(list(run))) for attack, run in groupby(attacks)]
-    if len(runs) > 8:
+    if len(runs) > 12:
         return f"{len(attacks):,} attackers"
     names = [
         f"{count:,} × " * (count > 1)

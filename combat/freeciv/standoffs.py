@@ -11,6 +11,7 @@ import numpy as np
 from combat import checks
 from combat.freeciv.combatants import ACTIONS, REST, Combatant, Go
 from combat.freeciv.veterancy import ranks
+from combat.outcome import described
 from combat.progress import progress
 
 if TYPE_CHECKING:
@@ -118,10 +119,18 @@ class Standoff:
         codes = self._plan(turn)[slot][made][tuple(rest)]
         if not made and (turn == 1 or not self.horizon):
             codes = np.where(self._quiet[slot][tuple(rest)], len(ACTIONS), codes)
-        return pd.DataFrame(
+        table = pd.DataFrame(
             np.array([*ACTIONS, "stalemate"])[codes.T if slot[0] else codes],
             index=pd.RangeIndex(1, self.x.hp + 1, name="X's hit points"),
             columns=pd.RangeIndex(1, self.y.hp + 1, name="Y's hit points"),
+        )
+        given = "".join(f"; {key} {value}".removesuffix(" True") for key, value in state.items() if value)
+        sides = f"X and Y ({self.x})" if self.x == self.y else f"X ({self.x}) against Y ({self.y})"
+        first = f"; X is first {self.initiative:.0%} of the time" * (self.initiative < 1)
+        end = f"; turn {turn} of {self.horizon}" if self.horizon else ""
+        return described(
+            table,
+            f"{sides}{given.replace('x_', 'X ').replace('y_', 'Y ')}{first}{end}; discount {self.discount:g}",
         )
 
     def sentence(self, **state: Any) -> str:

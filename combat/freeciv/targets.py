@@ -37,7 +37,7 @@ def stat_needed(stat: str, attacker: Unit, defender: Unit, chance: float, rounds
         if chance == 1:
             return q == 0 and m >= k
         if chance > 0.5:  # the chance of falling short keeps more digits
-            return race.at_least(m - k + 1, m, q) <= (1 - chance) * (1 + SLACK)
+            return race.miss_chance(k, l, q, rounds) <= (1 - chance) * (1 + SLACK)
         return race.at_least(k, m, p) >= chance * (1 - SLACK)
 
     most = defender.hp if stat == "firepower" else checks.LARGEST_COUNT

@@ -99,3 +99,23 @@ def test_tables_keep_names_as_text_and_numbers_whole():
     assert r"\<b\>\&x" in table_text(TABLE, "md") and r"\_hidden" in table_text(TABLE, "md")
     assert r"\$a\$ and \$\textbackslash{}frac\{\$" in table_text(TABLE, "tex")
     assert table_text(pd.Series([-1.5], name="x"), "csv") == "x\n-1.5\n"
+
+
+def test_a_numbered_index_is_exported():
+    assert "1942,0.5" in table_text(pd.Series({1942: 0.5, 1940: 0.4}), "csv")
+
+
+def test_a_shared_axis_only_widens_and_a_caller_s_figure_keeps_its_legend(tmp_path):
+    left, right = Figure().subplots(1, 2, sharey=True)
+    charts.outcomes(coinflip.battle(1, 4), left)
+    charts.outcomes(coinflip.battle(20, 20), right)
+    assert left.get_ylim()[1] > 0.5
+    with Image.open(charts.save(CHARTS["heatmap"](Figure().subplots()), tmp_path / "a.png")) as picture:
+        assert picture.width > 200 * 6.4
+
+
+def test_many_names_make_a_taller_figure_or_an_error():
+    table = freeciv.ruleset("classic").balance_table()
+    assert charts.heatmap(table, charts.axes("blog")).get_figheight() > 8
+    with pytest.raises(ValueError, match="choose fewer"):
+        charts.heatmap(table, charts.axes("column"))

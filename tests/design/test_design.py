@@ -98,3 +98,25 @@ def test_a_streak_matches_every_run_counted():
         assert design.streak(chances, results).at_most == approx(few)
     with pytest.raises(ValueError, match="one for each"):
         design.streak(chances, "WL")
+
+
+def test_near_certainties_keep_their_digits():
+    assert (design.stat_worth(Unit(30, 40), Unit(1, 10)) > 0).all()
+    assert design.equal_cost(120, ["infantry", "fighter"]).min(axis=None) > 0
+    assert CLASSIC.balance_table().loc["Howitzer", "Warriors"] < 1
+    assert design.setting_for("coin flip", 5000, 8000, 0.2).chance == approx(0.2, abs=0.01)
+
+
+def test_luck_claims_no_more_than_was_computed():
+    with pytest.raises(ValueError, match="impossible"):
+        design.luck(axis_allies.battle("60 inf", "60 inf"), "attacker_units", 77)
+    assert "<3.0%" in repr(
+        design.luck(axis_allies.simulate("I", "9 tanks", 100, seed=1), "attacker_units", 1)
+    )
+
+
+def test_own_units_can_join_real_ones_and_an_edit_is_named():
+    mixed = CLASSIC.with_units(design.read_units(HEADER + "Ogre,3,2,20,1,50"), keep=True)
+    assert mixed.matchup("Knights", "Pikemen").outcome().win == approx(0.5)
+    moves = design.changes(mixed, mixed.edit(units={"Ogre": {"hp": 9}}, rounds=15), ["Ogre"])
+    assert "Ogre hp from 20 to 9, round limit 15" in moves.attrs["description"]

@@ -73,6 +73,20 @@ def test_a_cached_frame_gives_the_picture_of_a_fresh_one():
     assert abs(pixels(explorer.picture.value) - pixels(Canvas(3.3).paint(explorer.view))).mean() < 0.01
 
 
+def test_margins_follow_the_labels():
+    explorer = explore.approximations()
+    explorer.controls.p.value, explorer.controls.m.value = 0.01, 2
+    assert pixels(explorer.picture.value)[:, :3].min() == 255
+
+
+def test_a_decimal_comma_is_not_two_chances():
+    explorer = explore.streak()
+    explorer.controls.results.value, explorer.controls.chances.value = "WL", "62,5"
+    assert "percentages" in explorer.notice
+    explorer.controls.chances.value = "62.5%,50"
+    assert explorer.result[2] == 0.3125
+
+
 def test_an_impossible_setting_keeps_the_last_picture():
     explorer = explore.coin_flip()
     explorer.controls.attack.value = 0

@@ -30,6 +30,10 @@ def unit_table(facts: Facts) -> pd.DataFrame:
     return pd.DataFrame(rows, pd.Index([kind.name for kind in facts.units], name="name"), list(STATS))
 
 
+def stat_line(kind: UnitType) -> str:
+    return "/".join(str(getattr(kind, stat)) for stat in STATS)
+
+
 def balance_table(
     units: list[GameUnit], places: list[Callable[[GameUnit], Front]], measure: str
 ) -> pd.DataFrame:
@@ -54,6 +58,7 @@ def balance_table(
         ours, theirs, limit = Unit(*stats[:3]), Unit(*stats[3:]), np.where(rounds, rounds, 2 * MOST_HP)
         win = np.where(bombards, 0, win_chance(ours, theirs, limit))
         loss = np.where(bombards, 0, np.where(used_up, 1, win_chance(theirs, ours, limit)))
+        win = np.where(theirs.strength > 0, np.minimum(win, np.nextafter(1, 0)), win)  # 1 means certain
         costs = np.array([unit.type.cost for unit in units])
         destroyed, lost = win * costs[columns], loss * costs[rows]
         values[rows, columns] = (win, destroyed - lost, destroyed, lost)[MEASURES.index(measure)]
@@ -87,7 +92,7 @@ def edited(
     return facts
 
 
-def with_units(facts: Facts, table: pd.DataFrame) -> Facts:
+def with_units(facts: Facts, table: pd.DataFrame, keep: bool) -> Facts:
     import pandas as pd
 
     columns = {
@@ -109,6 +114,10 @@ def with_units(facts: Facts, table: pd.DataFrame) -> Facts:
         if name.casefold() in kinds:
             raise ValueError(f"the table names {name!r} twice")
         kinds[name.casefold()] = UnitType(name, unit_class, **stats)
+    if keep:
+        if clashes := [kind.name for kind in facts.units if kind.name.casefold() in kinds]:
+            raise ValueError(f"the ruleset already has {clashes[0]}; rename yours, or change it with edit()")
+        return facts._replace(units=(*facts.units, *kinds.values()))
     # A new unit must not inherit the special rules of an old one with the same name.
     effects = [
         effect._replace(needs=tuple(need for need in effect.needs if need.kind != "unittype"))

@@ -278,7 +278,11 @@ class Ruleset:
         table.attrs["missing"] = "cannot attack"
         state = "green, unfortified " * all(str(unit) == unit.name for unit in roster)
         where = "on open ground or at sea" if tile is None else tiles[0].place
-        return described(table, f"Freeciv, {self.name} rules; {state}units {where}; exact")
+        inputs = f"Freeciv, {self.name} rules; {state}units {where}"
+        if self.name.startswith("edited") and len(roster) <= 10:  # nobody can look these units up
+            stats = ", ".join(f"{u.name} {design.stat_line(u.type)}" for u in roster)
+            inputs += f"; {stats} ({'/'.join(design.STATS)})"
+        return described(table, f"{inputs}; exact")
 
     def edit(
         self,
@@ -293,14 +297,17 @@ class Ruleset:
         """
         return self._edited(design.edited(self.facts, units, rounds, promotion))
 
-    def with_units(self, table: pd.DataFrame) -> Ruleset:
-        """A copy whose only units are a table's, as plain land units. The table is like `unit_table`'s.
+    def with_units(self, table: pd.DataFrame, keep: bool = False) -> Ruleset:
+        """A copy with a table's units, as plain land units, in place of its own or, with `keep`, beside them.
+
+        The table is like `unit_table`'s.
 
         >>> rules = ruleset()
-        >>> rules.with_units(rules.unit_table().loc[["Archers", "Legion"]])
-        <Ruleset 'edited classic': 2 units, 14 terrains>
+        >>> ogre = rules.unit_table().loc[["Legion"]].rename({"Legion": "Ogre"})
+        >>> rules.with_units(ogre, keep=True).matchup("Ogre", "Phalanx").attacker
+        Unit(strength=4.0, hp=10, firepower=1)
         """
-        return self._edited(design.with_units(self.facts, table))
+        return self._edited(design.with_units(self.facts, table, checks.flag("keep", keep)))
 
     def _edited(self, facts: Facts) -> Ruleset:
         return self if facts == self.facts else Ruleset(f"edited {self.name.removeprefix('edited ')}", facts)
