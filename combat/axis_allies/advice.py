@@ -15,7 +15,7 @@ from combat.axis_allies.army import Army, as_army
 from combat.axis_allies.result import BattleOutcome
 from combat.axis_allies.search import Orders, Purchase, Search, Shop
 from combat.axis_allies.side import Roster
-from combat.outcome import percent
+from combat.outcome import described, percent
 from combat.progress import progress
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ class Advice:
     result: BattleOutcome
     proven: bool
     tried: tuple[tuple[str, float, float, float], ...]
+    description: str  # the question, in words
 
     @property
     def method(self) -> str:
@@ -47,7 +48,8 @@ class Advice:
         """Every choice tried, from best to worst, with its cost, chance and profit."""
         import pandas as pd
 
-        return pd.DataFrame(self.tried, columns=["choice", "cost", "chance", "profit"]).set_index("choice")
+        table = pd.DataFrame(self.tried, columns=["choice", "cost", "chance", "profit"]).set_index("choice")
+        return described(table, f"{self.description}; {self.method}")
 
     def __repr__(self) -> str:
         return f"{self.words} ({self.method})."
@@ -81,7 +83,7 @@ def best_order_of_loss(
     ranked = sorted(search.scores, key=search.merit, reverse=True)
     tried = tuple((", ".join(order), 0, *search.scores[order]) for order in ranked)
     words = f"Lose {', then '.join(best)}" if best else "There is no order of loss to choose"
-    return _advice(search, best, words, 0, proven, tried)
+    return _advice(search, best, words, proven, tried, "in any order")
 
 
 def best_purchase(
@@ -114,7 +116,8 @@ def best_purchase(
         best = shop.best_of(
             shop.climb(seed, lambda purchase: shop.trades(purchase, budget)) for seed in seeds
         )
-    return _shopping(shop, best, bool(everything), sorted(shop.scores, key=shop.merit, reverse=True))
+    ranked = sorted(shop.scores, key=shop.merit, reverse=True)
+    return _shopping(shop, best, bool(everything), ranked, f"{budget:g} IPCs to spend")
 
 
 def cheapest_force(
@@ -156,13 +159,14 @@ def cheapest_force(
     if everything := _all_within(shop, shop.cost(best), best):
         shop.best_of(everything)
     ranked = sorted(shop.scores, key=thrift)
-    return _shopping(shop, ranked[0], bool(everything), ranked)
+    return _shopping(shop, ranked[0], bool(everything), ranked, f"enough for a chance of {100 * chance:g}%")
 
 
 def _first_enough(shop: Shop, enough: Any) -> Purchase | None:
     """Some purchase that is enough: the least multiple of one unit, or else of one of each."""
     best, items = None, range(len(shop.names))
-    for mix in [*(shop.plus(shop.nothing, item, 1) for item in items), (1,) * len(items)]:
+    mixes = [*(shop.plus(shop.nothing, item, 1) for item in items), (1,) * len(items)]
+    for mix in progress(mixes, "Looking for a force"):
 
         def times(count: int, mix: Purchase = mix) -> Purchase:
             return tuple(count * share for share in mix)
@@ -188,18 +192,18 @@ def _all_within(shop: Shop, budget: float, typical: Purchase) -> list[Purchase]:
     return purchases if len(purchases) <= most else []
 
 
-def _shopping(shop: Shop, best: Purchase, proven: bool, ranked: list[Purchase]) -> Advice:
+def _shopping(shop: Shop, best: Purchase, proven: bool, ranked: list[Purchase], wanted: str) -> Advice:
     ranked = [best, *(purchase for purchase in ranked if purchase != best)]
     tried = tuple((notation.write(shop.bought(p)), shop.cost(p), *shop.scores[p]) for p in ranked)
-    return _advice(
-        shop, best, f"Buy {tried[0][0]} for {shop.cost(best):g} IPCs", shop.cost(best), proven, tried
-    )
+    words = f"Buy {tried[0][0]} for {shop.cost(best):g} IPCs"
+    return _advice(shop, best, words, proven, tried, wanted)
 
 
-def _advice(search: Search, best: Any, words: str, cost: float, proven: bool, tried: tuple) -> Advice:
-    chance, profit = search.score(best)
+def _advice(search: Search, best: Any, words: str, proven: bool, tried: tuple, wanted: str) -> Advice:
+    (chance, profit), result = search.score(best), search.result(best)
     aim = "hold" if search.side == "defender" else "capture" if search.for_territory else "win"
-    result = search.result(best)
-    sure = len(set(result.ending.tolist())) == 1 and not result.discarded
-    words = f"{words}: {percent(chance, sure)} to {aim}, mean IPC swing {profit:+.1f}"
-    return Advice(words, search.army(best), cost, chance, profit, result, proven, tried)
+    words = f"{words}: {percent(chance)} to {aim}, mean IPC swing {profit:+.1f}"
+    cost = tried[0][1]
+    return Advice(
+        words, search.army(best), cost, chance, profit, result, proven, tried, search.describe(wanted)
+    )

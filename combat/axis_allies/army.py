@@ -12,7 +12,12 @@ from combat.axis_allies import notation
 from combat.axis_allies.editions import Edition
 
 MOST_UNITS = 1000
-HABITS = ("submerge", "keep_destroyer", "aa_guns_second_last", "fighters_need_carriers")
+HABITS = {
+    "submerge": "submerging",
+    "keep_destroyer": "keeping a destroyer",
+    "aa_guns_second_last": "AA guns second last",
+    "fighters_need_carriers": "fighters need carriers",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,6 +59,11 @@ class Army:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, units=MappingProxyType(state["units"]))
+
+    def habits(self) -> list[str]:
+        """How it is handled, in words."""
+        order = [f"losing {', then '.join(self.order_of_loss)}"] if self.order_of_loss else []
+        return order + [words for habit, words in HABITS.items() if getattr(self, habit)]
 
     def muster(self, edition: Edition) -> dict[str, int]:
         """The count of each unit present, under its full name in this edition."""

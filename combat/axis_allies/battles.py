@@ -10,10 +10,11 @@ import numpy as np
 from combat import checks
 from combat.axis_allies import editions
 from combat.axis_allies.army import Retreat, Wave, as_army
-from combat.axis_allies.forecast import plan_retreats
+from combat.axis_allies.forecast import forecast
 from combat.axis_allies.result import BattleOutcome
 from combat.axis_allies.staging import Setup
 from combat.axis_allies.trials import Table
+from combat.outcome import described
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,14 +58,18 @@ def simulate(
     must_take: int = 0,
     low_luck: bool = False,
     retreat: Retreat | None = None,
+    tolerance: float = 1e-12,
 ) -> BattleOutcome:
     """Like `battle`, but estimated by playing it `trials` times. The result records its `seed`.
+
+    Every trial is played to its end, so any `tolerance` is met.
 
     >>> result = simulate("IT", "I", trials=100_000, seed=1)
     >>> abs(result.win - 47 / 52) < 4 * result.standard_error()
     True
     """
     trials = checks.whole("trials", trials, 1, MOST_TRIALS)
+    checks.real("tolerance", tolerance, 0, 0.01)
     seed = secrets.randbits(32) if seed is None else checks.whole("seed", seed, 0, 2**128)
     setup = prepare(
         attacker, defender, edition, low_luck, bombard=bombard, must_take=must_take, retreat=retreat
@@ -104,8 +109,10 @@ def retreat_map(
         most = side.hit_points[side.number[top]]
         states.append(side.repeated("hit", most + 1)[side.number[top], :most][::-1])
         axes.append(pd.RangeIndex(1, most + 1, name=f"{name}'s hit points"))
-    gains = plan_retreats(fight)[np.ix_(*states)].round(10) + 0.0  # a tie is 0, not a rounding error below it
-    return pd.DataFrame(gains, *axes).astype("Float64")
+    gains = (
+        forecast(fight).gains[np.ix_(*states)].round(10) + 0.0
+    )  # a tie is 0, not a rounding error below it
+    return described(pd.DataFrame(gains, *axes).astype("Float64"), f"{setup.description}; exact")
 
 
 def prepare(

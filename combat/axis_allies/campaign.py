@@ -54,7 +54,7 @@ def waves(
         going_on = {name: column[~over] for name, column in rows.items()}
         prospects = _regroup(going_on, attacks[number].reinforcements.muster(rules), setups[number])
     joining = [notation.write(wave.reinforcements.muster(rules)) for wave in attacks]
-    defenders = notation.write(army.muster(rules)) + "".join(
+    defenders = notation.write(army.muster(rules), army.habits()) + "".join(
         f", joined before wave {number} by {units}"
         for number, units in enumerate(joining, 1)
         if units != "nothing"
@@ -76,9 +76,8 @@ def _setups(attacks: list[Wave], army: Army, rules: editions.Edition, low_luck: 
         joining = wave.reinforcements
         so_far = so_far + Counter(joining.muster(rules))
         checks.whole("the number of defenders, with reinforcements,", so_far.total(), 0, MOST_UNITS)
-        army = replace(
-            army, **{name: value for name in ("order_of_loss", *HABITS) if (value := getattr(joining, name))}
-        )
+        habits: dict[str, Any] = {habit: True for habit in HABITS if getattr(joining, habit)}
+        army = replace(army, order_of_loss=joining.order_of_loss or army.order_of_loss, **habits)
         setups.append(Setup(wave, army, so_far, rules, low_luck, at_sea))
     return setups
 

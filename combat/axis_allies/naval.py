@@ -37,24 +37,30 @@ class Fleet(Roster):
         """Add the moves that this enemy can force."""
         edition = self.edition
         self.keeps = bool(self.army.keep_destroyer and self.destroyers and enemy.submarines)
-        self.is_struck = bool(enemy.submarines) and (enemy.attacking or edition.defenders_strike_first)
         self.sunk_fire = edition.submarines_always_fire and bool(enemy.destroyers)
         self.sunk_matter = low_luck or enemy.army.keep_destroyer
-        dives_at_once = self.army.submerge and edition.submerge_before_firing
         kinds: dict[str, tuple[str, ...]] = {"hit": (*AFLOAT, "air")}
         if enemy.submarines:
             kinds["torpedo"] = AFLOAT
-        if enemy.aircraft and edition.air_needs_destroyer and self.submarines and not dives_at_once:
+        if enemy.aircraft and edition.air_needs_destroyer and self.submarines and not self.dives_at_once:
             kinds["air hit"] = ABOVE_WATER
         for name, targets in kinds.items():
             among = [i for i, slot in enumerate(self.slots) if slot.unit.kind in targets]
             self.moves[name] = partial(self._hit_at_sea, among, False)
             if self.keeps:
                 self.moves[f"{name}, keeping"] = partial(self._hit_at_sea, among, True)
-        if self.is_struck:
-            self.moves["first strike"] = self._struck
+        may_strike = enemy.attacking or edition.defenders_strike_first
+        if enemy.submarines and may_strike and not enemy.dives_at_once:
+            self.moves["first strike"] = partial(self._struck, False)
+            if self.sunk_fire:
+                self.moves["answered strike"] = partial(self._struck, True)
         if self.army.submerge and self.submarines:
             self.moves["submerge"] = self._submerge
+
+    @property
+    def dives_at_once(self) -> bool:
+        """Whether its submarines leave before they could strike first, or be missed by aircraft."""
+        return self.army.submerge and self.edition.submerge_before_firing
 
     @cached_property
     def submarines(self) -> list[int]:
@@ -99,7 +105,7 @@ class Fleet(Roster):
             among = sorted(among, key=lambda i: (self.slots[i].is_shielded, i in self.destroyers))
         return self.hit(state, among)
 
-    def _struck(self, state: State) -> State:
+    def _struck(self, answered: bool, state: State) -> State:
         """A torpedo in a first strike. Submarines it sinks are marked if they still bear on the round."""
         if any(state[i] for i in self.destroyers):
             return state
@@ -107,7 +113,7 @@ class Fleet(Roster):
         sunk = state[JUST_SUNK]
         for i in self.submarines:
             if after[i] < state[i] and not self.slots[i].spare:
-                if self.sunk_fire:
+                if answered:
                     sunk += BASE ** self.submarines.index(i)
                 elif self.sunk_matter and not any(after[j] for j in self.submarines):
                     sunk = 1
@@ -152,13 +158,13 @@ class SeaFight(Fight):
         if any("first strike" in side.after for side in (self.attacker, self.defender)):
             self.steps = ("first strike", "fire")
 
-    def settle(self, a: Any, d: Any, out_of_time: bool = False) -> tuple[Any, Any]:
-        d = self._overrun(a, d)
+    def settle(self, a: Any, d: Any, played: int) -> tuple[Any, Any]:
+        between_rounds = ~self.attacker.committed[a]
+        d = np.where(between_rounds, self._overrun(a, d), d)  # in round 1, submerging comes first
         if self.terms.attacker.edition.submerge_before_firing:
-            a, d = self._submerge(self._retreat(a, d, out_of_time), d, True)
+            a, d = self._submerge(self._retreat(a, d, played), d, True)
             return a, self._overrun(a, d)
-        a, d = self._submerge(a, d, ~self.attacker.committed[a])
-        return super().settle(a, d, out_of_time)
+        return super().settle(*self._submerge(a, d, between_rounds), played)
 
     def may_strike_first(self, a: int, d: Any) -> bool:
         own = int(self.attacker.profile[a])
@@ -190,12 +196,10 @@ class SeaFight(Fight):
         first = self._strikes_first(firer, target_profile)
         if step == "first strike":
             law, sizes = self._law(firer, ("submarine",) * first)
-            return Volley(
-                [law],
-                [sizes],
-                np.arange(target.size),
-                target.repeated(step if first else "hit", law.shape[1]),
-            )
+            # The firer's destroyer has held back the target's submarines, which fire even if sunk.
+            answered = firer_profile & DESTROYER and "answered strike" in target.after
+            move = "hit" if not first else "answered strike" if answered else step
+            return Volley([law], [sizes], np.arange(target.size), target.repeated(move, law.shape[1]))
         keeping = ", keeping" if firer_profile & SUBMARINES and "hit, keeping" in target.after else ""
         torpedoes = bool(firer_profile & SUBMARINES) and not first
         blind = not firer_profile & DESTROYER and firer.roster.edition.air_needs_destroyer

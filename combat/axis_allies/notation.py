@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from combat import checks
 
@@ -12,22 +12,25 @@ NICKNAMES = {
     "mechanized infantry": ("mech", "mec", "mech inf", "mech infantry", "mechanised infantry"),
     "artillery": ("art", "arty", "rtl"),
     "tank": ("t", "arm", "armor", "armour", "tnk"),
-    "aa gun": ("aa", "aaa", "aagun", "anti aircraft gun", "antiaircraft gun", "antiaircraft artillery"),
+    "aa gun": (
+        *("aa", "aaa", "aagun"),
+        *(f"anti{gap}aircraft{noun}" for gap in ("", " ") for noun in ("", " gun", " artillery")),
+    ),
     "fighter": ("fig", "ftr"),
     "tactical bomber": ("tac", "tac bomber", "tactical"),
-    "bomber": ("bom", "bmb", "bmr", "strat", "strategic bomber"),
+    "bomber": ("bom", "bmb", "bmr", "bmbr", "strat", "strat bomber", "strategic bomber"),
     "submarine": ("sub", "ss"),
     "transport": ("tra", "trn", "trans"),
-    "destroyer": ("des", "dd"),
+    "destroyer": ("des", "dest", "dd"),
     "cruiser": ("cru", "ca"),
-    "carrier": ("cv", "aircraft carrier"),
+    "carrier": ("cv", "ac", "acc", "aircraft carrier"),
     "battleship": ("bat", "bb"),
 }
 FULL_NAMES = {nickname: name for name, nicknames in NICKNAMES.items() for nickname in (name, *nicknames)}
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
-SEPARATOR = re.compile(r"[,;+&|/]|\b(?:and|plus)\b")
-COUNT = re.compile(r"(?:(?<![a-z])[x*] ?)?((?:- ?)?\d+(?:\.\d+)?)(?:x| ?\*| x(?![a-z]))?")
+SEPARATOR = re.compile(r"[,;+&|/]|\b(?:and|plus|with)\b")
+COUNT = re.compile(r"(?:(?:(?<![a-z])x|\*) ?)?((?:- ?)?\d+(?:\.\d+)?)(?:x| ?\*| x(?![a-z]))?")
 NUMBER_WORD = re.compile(rf"\b({'|'.join(NUMBER_WORDS)})(?= )")
 
 
@@ -39,8 +42,10 @@ def read(text: str) -> dict[str, int]:
     """
     counts: Counter[str] = Counter()
     for phrase in phrases(text):
-        if re.fullmatch("[it ]+", phrase):
-            counts.update(FULL_NAMES[letter] for letter in phrase.replace(" ", ""))
+        if phrase in ("nothing", "none"):
+            continue
+        if re.fullmatch(r"[it ]+\.?", phrase):
+            counts.update(FULL_NAMES[letter] for letter in phrase if letter.isalpha())
             continue
         phrase = re.sub(
             r"^an? ", "1 ", NUMBER_WORD.sub(lambda word: str(NUMBER_WORDS.index(word[0])), phrase)
@@ -97,11 +102,12 @@ def identify(text: str, names: Iterable[str]) -> tuple[str, str]:
             raise unknown from None
 
 
-def write(counts: Mapping[str, int]) -> str:
-    """An army in words.
+def write(counts: Mapping[str, int], remarks: Sequence[str] = ()) -> str:
+    """An army in words, and then any remarks in brackets.
 
     >>> write({"infantry": 3, "tank": 2, "bomber": 0})
     '3 infantry, 2 tanks'
     """
     items = [f"{n} {name}{'s' * (n > 1 and name[-1] not in 'ys')}" for name, n in counts.items() if n]
-    return ", ".join(items).replace("aa gun", "AA gun") or "nothing"
+    words = ", ".join(items).replace("aa gun", "AA gun") or "nothing"
+    return f"{words} ({'; '.join(remarks)})" if remarks else words

@@ -4,6 +4,7 @@ Every function here takes arrays of state numbers: `a` for the attacker and `d` 
 The rules that only matter at sea are in naval.py.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -90,7 +91,8 @@ class Fight:
         most = min(MOST_STATES, MOST_ENTRIES // max(map(sum, attackers + defenders)))
         self.attacker = Side(terms.attacker, attackers, most)
         self.defender = Side(terms.defender, defenders, most)
-        self.leaves: np.ndarray | None = None  # [a, d]: where a forecast has chosen to retreat
+        # [a, d]: where a forecast retreats with 1, 2, ... rounds to go; the last serves for any more
+        self.plans: list[np.ndarray] = []
         self._volleys: dict[tuple, Volley] = {}
 
     def volley(self, step: str, firer: Side, firer_profile: int = 0, target_profile: int = 0) -> Volley:
@@ -101,10 +103,10 @@ class Fight:
             self._volleys[key] = self._aim(step, firer, target, firer_profile, target_profile)
         return self._volleys[key]
 
-    def settle(self, a: Any, d: Any, out_of_time: bool = False) -> tuple[Any, Any]:
-        """The states after all that happens between rounds."""
+    def settle(self, a: Any, d: Any, played: int) -> tuple[Any, Any]:
+        """The states after all that happens between rounds, once this many have been played."""
         d = self._overrun(a, d)
-        return self._retreat(a, d, out_of_time), d
+        return self._retreat(a, d, played), d
 
     def goes_on(self, a: Any, d: Any) -> Any:
         """Whether either side can hit the other."""
@@ -112,17 +114,10 @@ class Fight:
             self.defender, d, self.attacker, a
         )
 
-    def status(self, a: Any, d: Any) -> np.ndarray:
+    def status(self, a: Any, d: Any, played: int) -> np.ndarray:
         """FIGHTS, SHIFTS or OVER, for states that have yet to be settled."""
-        next_a, next_d = self.settle(a, d)
+        next_a, next_d = self.settle(a, d, played)
         return np.where(self.goes_on(next_a, next_d), (next_a != a) | (next_d != d), np.int8(OVER))
-
-    @cached_property
-    def statuses(self) -> np.ndarray:
-        """The status of every pair of states."""
-        rows, columns = np.arange(self.attacker.size)[:, None], np.arange(self.defender.size)
-        block = max(1, 100_000 // len(columns))
-        return np.concatenate([self.status(rows[i : i + block], columns) for i in range(0, len(rows), block)])
 
     def captured(self, a: Any, d: Any) -> Any:
         """Whether the territory falls, if the battle ends here."""
@@ -166,10 +161,12 @@ class Fight:
         doomed = self._can_hit(attacker, a, defender, d) & ~self._can_hit(attacker, a, defender, rest)
         return np.where(doomed & ~self._can_hit(defender, d, attacker, a), rest, d)
 
-    def _retreat(self, a: Any, d: Any, out_of_time: bool) -> Any:
+    def _retreat(self, a: Any, d: Any, played: int) -> Any:
         if "retreat" not in self.attacker.after:
             return a
-        wants = out_of_time | (self.attacker.hit_points[a] <= (self.terms.retreat.at_hit_points or 0))
-        if self.leaves is not None:
-            wants = wants | self.leaves[a, d]
+        retreat = self.terms.retreat
+        to_go = (retreat.after_round or math.inf) - played
+        wants = (to_go <= 0) | (self.attacker.hit_points[a] <= (retreat.at_hit_points or 0))
+        if self.plans and to_go > 0:
+            wants = wants | self.plans[int(min(to_go, len(self.plans))) - 1][a, d]
         return np.where(wants & self.goes_on(a, d), self.attacker.after["retreat"][a], a)

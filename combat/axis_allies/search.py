@@ -1,5 +1,6 @@
 """Searching among armies for one side of a battle, remembering every battle tried."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
@@ -9,8 +10,10 @@ from combat import checks
 from combat.axis_allies import editions, notation
 from combat.axis_allies.army import MOST_UNITS, Army, as_army
 from combat.axis_allies.battles import battle
+from combat.axis_allies.dice import FAINTEST
 from combat.axis_allies.result import SIDES, BattleOutcome
-from combat.axis_allies.staging import is_at_sea
+from combat.axis_allies.staging import describe, is_at_sea
+from combat.outcome import WIN
 from combat.progress import progress
 
 GOALS = ("chance", "profit")
@@ -42,6 +45,15 @@ class Search:
     def army(self, choice: Any) -> Army:
         raise NotImplementedError
 
+    def describe(self, wanted: str) -> str:
+        """The question in words; `wanted` says what may be chosen."""
+        ours = notation.write(self.forces[0], [*self.own.habits(), wanted]) if self.forces[0] else wanted
+        sides = [ours, notation.write(self.forces[1], self.enemy.habits())][
+            :: 1 if self.side == "attacker" else -1
+        ]
+        others = [f"; {name}: {value}" for name, value in self.options.items() if value and name != "edition"]
+        return describe(sides[0], sides[1], self.edition, False) + "".join(others)
+
     def result(self, choice: Any) -> BattleOutcome:
         ours = self.army(choice)
         return battle(
@@ -52,11 +64,13 @@ class Search:
         if choice not in self.scores:
             result = self.result(choice)
             self.for_territory |= result.for_territory
-            chance = result.capture if self.for_territory else result.win
-            swing = result.mean("ipc_swing")
-            self.scores[choice] = (
-                Score(chance, swing) if self.side == "attacker" else Score(1 - chance, 0 - swing)
-            )
+            succeeds = result.columns["captured"] if self.for_territory else result.ending == WIN
+            chance, swing = result.capture if self.for_territory else result.win, result.mean("ipc_swing")
+            if self.side == "defender":
+                chance, swing = 1 - chance, 0 - swing
+            if result.discarded or succeeds.any() != succeeds.all():  # only a certainty is 0 or 1
+                chance = min(max(chance, FAINTEST), math.nextafter(1, 0))
+            self.scores[choice] = Score(chance, swing)
         return self.scores[choice]
 
     def merit(self, choice: Any) -> tuple[float, ...]:
@@ -71,7 +85,7 @@ class Search:
     def climb(self, choice: Any, neighbours: Callable[[Any], Iterable[Any]]) -> Any:
         """Move to the best neighbour until none is better."""
         for _ in progress(range(50), "Improving the best so far"):
-            better = max([choice, *neighbours(choice)], key=self.merit)
+            better = self.best_of([choice, *neighbours(choice)], "Trying small changes")
             if better == choice:
                 break
             choice = better
@@ -112,7 +126,7 @@ class Shop(Search):
                 if attacking or not self.at_sea or unit.kind != "air"  # defending aircraft would need decks
             ]
         names = notation.phrases(units) if isinstance(units, str) else checks.sequence("units", units)
-        on_sale = Army(dict.fromkeys(names, 1)).muster(rules)
+        on_sale = Army({checks.instance("each of units", name, str): 1 for name in names}).muster(rules)
         types = {name: rules.units[notation.identify(name, rules.units)[1]] for name in on_sale}
         if not types or not all(unit.cost for unit in types.values()):
             raise ValueError("units must name at least one unit, and none that is free")

@@ -28,12 +28,16 @@ class Slot(NamedTuple):
 
     name: str
     unit: UnitType
-    seaborne: bool = False
+    prefix: str = ""  # or "seaborne ", or "damaged " if the order of loss names such units apart
     spare: bool = False  # counts the first hits that two-hit units can still absorb
 
     @property
     def label(self) -> str:
-        return "seaborne " * self.seaborne + self.name
+        return self.prefix + self.name
+
+    @property
+    def seaborne(self) -> bool:
+        return self.prefix == "seaborne "
 
     @property
     def is_shielded(self) -> bool:
@@ -64,7 +68,14 @@ class Roster:
         leavers = edition.leave_a_landing if landing else KINDS
         self.stayers = self.where(lambda slot: slot.seaborne or slot.unit.kind not in leavers)
         self.moves: dict[str, Move] = {"hit": self.hit_in_round, "next round": self.next_round}
-        if not attacking and any(slot.unit.defenceless for slot in self.slots):
+        self.defenceless = [i for i in self.fighting if self.slots[i].unit.defenceless]
+        # Whatever can hit a defenceless unit can hit these too.
+        self.escorts = [
+            i
+            for i in self.fighting
+            if i not in self.defenceless and (self.land or self.slots[i].unit.kind == "ship")
+        ]
+        if self.defenceless and not attacking:
             self.moves["overrun"] = self.overrun
 
     def where(self, test: Callable[[Slot], object]) -> list[int]:
@@ -73,8 +84,10 @@ class Roster:
 
     def state(self, counts: Mapping[str, int]) -> State:
         """The state in which these units start a battle."""
-        damaged = [0 if s.spare or s.seaborne else counts.get(f"damaged {s.name}", 0) for s in self.slots]
-        entries = [counts.get(slot.label, 0) + extra for slot, extra in zip(self.slots, damaged, strict=True)]
+        entries = [counts.get(slot.label, 0) for slot in self.slots]
+        for i in self.where(lambda slot: not slot.spare and not slot.prefix):
+            if self.slots[i]._replace(prefix="damaged ") not in self.slots:
+                entries[i] += counts.get(f"damaged {self.slots[i].name}", 0)
         return (*entries, 0, 0, 0, int(self.attacking))
 
     def hit(self, state: State, among: list[int] | None = None) -> State:
@@ -105,11 +118,10 @@ class Roster:
         return changed(state, RETREATED, 1) if able and self.next_round(state) is state else state
 
     def overrun(self, state: State) -> State:
-        """The defenceless units are destroyed."""
-        for i in self.fighting:
-            if self.slots[i].unit.defenceless and state[i]:
-                state = changed(state, i, 0)
-        return state
+        """The defenceless units are destroyed, unless they are escorted."""
+        if any(state[i] for i in self.escorts):
+            return state
+        return tuple(0 if i in self.defenceless else count for i, count in enumerate(state))
 
     def in_battle(self, states: np.ndarray) -> np.ndarray:
         """Each state's counts, without the units that have left or stand aside."""
@@ -150,7 +162,7 @@ class Roster:
             if slot.spare:
                 damaged = columns[slot.label] - counts[:, i]
                 columns[slot.label] = counts[:, i]
-                columns[f"damaged {slot.name}"] = columns.get(f"damaged {slot.name}", 0) + damaged
+                columns[f"damaged {slot.name}"] = columns.pop(f"damaged {slot.name}", 0) + damaged
         return columns
 
     @cached_property
@@ -166,14 +178,17 @@ class Roster:
         named = [notation.identify(text, units) for text in self.army.order_of_loss or ()]
 
         def place(slot: Slot) -> tuple:
-            own = ("seaborne " * slot.seaborne, slot.name)
+            own = (slot.prefix, slot.name)
             names = [name for name in (own, ("", slot.name), ("damaged ", slot.name)) if name in named]
             listed = named.index(names[0]) if names else len(named)
-            return slot.is_shielded, listed, slot.unit.cost, self._value(slot), slot.name, not slot.seaborne
+            return slot.is_shielded, listed, slot.unit.cost, self._value(slot), slot.name, not slot.prefix
 
-        found = (notation.identify(text, units) for text in present)
-        slots = sorted({Slot(name, units[name], prefix == "seaborne ") for prefix, name in found}, key=place)
-        spares = [slot._replace(spare=True) for slot in slots if slot.unit.hits == 2]
+        found = {notation.identify(text, units) for text in present}
+        # Repairs and later hits move ships between the two, so a damaged ship's twin always has a place.
+        plain = {("", name) for prefix, name in found if prefix == "damaged "}
+        found = {unit for unit in found if unit[0] != "damaged " or unit in named} | plain
+        slots = sorted((Slot(name, units[name], prefix) for prefix, name in found), key=place)
+        spares = [s._replace(spare=True) for s in slots if s.unit.hits == 2 and s.prefix != "damaged "]
         return sorted(spares, key=lambda slot: slot.unit.deck_space) + slots  # a damaged deck is useless
 
 
@@ -193,7 +208,7 @@ class Side:
                     raise TooLarge(
                         f"one side can come to more than {most:,} different states, which is the limit"
                     )
-        order = sorted(found, key=_seniority)
+        order = _in_order(roster, list(found))
         self.roster, self.size = roster, len(order)
         self.number = {state: i for i, state in enumerate(order)}
         self.states = np.array(order)
@@ -224,5 +239,10 @@ class Side:
         return self._repeats[move]
 
 
-def _seniority(state: State) -> tuple[int, ...]:
-    return -sum(state[:-MARKS]), state[RETREATED] + state[SUBMERGED], -state[JUST_SUNK], -state[COMMITTED]
+def _in_order(roster: Roster, states: list[State]) -> list[State]:
+    """Earliest first. States with the same units away stand together, since only they lead to one another."""
+    table = np.array(states)
+    counts = table[:, :-MARKS]
+    away = counts - roster.in_battle(table)
+    keys = -table[:, COMMITTED], -table[:, JUST_SUNK], -counts.sum(axis=1), *away.T
+    return [states[i] for i in np.lexsort((*keys, table[:, SUBMERGED], table[:, RETREATED])).tolist()]

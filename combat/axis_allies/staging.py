@@ -1,5 +1,6 @@
 """From a caller's arguments to a battle that is ready to play, and from its ends to an outcome."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -77,19 +78,19 @@ class Setup:
                 "In this edition AA guns are not casualties: they change hands with the territory."
             )
         ships = self._bombarding(wave, attack)
-        bombardment = (
-            np.bincount([edition.units[name].attack for name in ships], minlength=7)[1:]
-            if ships
-            else np.zeros(6, int)
-        )
+        bombardment = np.bincount(np.array([edition.units[name].attack for name in ships], int), minlength=7)[
+            1:
+        ]
         self.terms = Terms(attack, defence, retreat, checks.flag("low_luck", low_luck), bombardment)
         self.start = attack.state(self.attackers)
-        options = [f"bombarding with {notation.write({name: ships.count(name) for name in ships})}"] * bool(
-            ships
-        )
+        options = wave.army.habits()
+        options += [f"bombarding with {notation.write(Counter(ships))}"] * bool(ships)
         options += [f"keeping {wave.must_take} on land to the last"] * bool(wave.must_take)
         options += [str(retreat)] * (retreat != NEVER)
-        self.words = notation.write(self.attackers) + f" ({'; '.join(options)})" * bool(options)
+        self.words = notation.write(self.attackers, options)
+        self.description = describe(
+            self.words, notation.write(defenders, defender.habits()), edition, low_luck
+        )
 
     def starts(self, defenders: Mapping[State, float] | None = None) -> list[Start]:
         """The ways that round 1 can begin, if the defender is in these states with these chances."""
@@ -125,10 +126,9 @@ class Setup:
         return Played(stack(rows), sum(rounds), sum(discarded))
 
     def outcome(self, played: Played, trials: int | None = None, seed: int | None = None) -> BattleOutcome:
-        edition = self.terms.attacker.edition
         return outcome(
             played,
-            description=describe(self.words, notation.write(self.defenders), edition, self.terms.low_luck),
+            description=self.description,
             for_territory=bool(self.terms.attacker.land),
             notes=tuple(self.notes),
             trials=trials,
@@ -177,10 +177,8 @@ class Setup:
     def _check(self, wave: Wave, attack: Roster, defence: Roster) -> None:
         if not attack.slots:
             raise ValueError("the attacker must have at least one unit")
-        if any(slot.unit.anti_air and not slot.unit.attack for slot in attack.slots):
+        if attack.bystanders or any(slot.unit.anti_air and not slot.unit.attack for slot in attack.slots):
             raise ValueError("the attacker cannot bring AA guns: they only defend")
-        if attack.bystanders:
-            raise ValueError(f"anti-aircraft units cannot attack in the {attack.edition.name} edition")
         if any(slot.seaborne for slot in defence.slots):
             raise ValueError("only the attacker can have seaborne units")
         if self.at_sea and (wave.must_take or any(wave.bombard.units.values())):

@@ -11,6 +11,7 @@ import numpy as np
 from combat.axis_allies.rounds import Fight, Volley
 
 STRIP = 32
+MOST_LIVE = 160  # defender states in one step, whose cost grows as the square of their number
 ONE_THREAD = 500_000  # multiplications; OpenBLAS shares larger products between threads
 
 
@@ -46,13 +47,6 @@ class Step(NamedTuple):
             else self.defender[:, :size] * self.unharmed[:, None]
         )
 
-    def then(self, staying: np.ndarray) -> np.ndarray:
-        """`staying` for a whole round, from this first strike and the `staying` of the step after it."""
-        from scipy.sparse import csr_array
-
-        # A first strike leads from each state to only a few others.
-        return csr_array(self.staying()) @ staying if len(staying) > 200 else product(self.staying(), staying)
-
     def spread(self, mass: np.ndarray, onto: np.ndarray) -> None:
         """Add the chances of where `mass`, one for each live state, goes."""
         onto[self.cells] += product(self.attacker.T * mass, self.defender)
@@ -71,11 +65,16 @@ class Transitions:
         self.fight = fight
 
     def select(self, mass: np.ndarray, negligible: float) -> Any:
-        """A `live` that leaves out defender states with at most `negligible` mass between them."""
+        """The earliest defender states, leaving out some with at most `negligible` mass between them."""
         negligible /= 500  # a wide net saves going back for states that have since grown
-        (states,) = mass.nonzero()
+        (states,) = (mass > 0).nonzero()
         states = states[mass[states].argsort()]
-        return np.sort(states[mass[states].cumsum().searchsorted(negligible, "right") :])
+        return np.sort(states[mass[states].cumsum().searchsorted(negligible, "right") :])[:MOST_LIVE]
+
+    def cover(self) -> list[Any]:
+        """Every defender state, as runs that can each be `live`."""
+        size = self.fight.defender.size
+        return np.split(np.arange(size), range(MOST_LIVE, size, MOST_LIVE))
 
     def step(self, name: str, a: int, live: Any) -> Step:
         fight = self.fight
@@ -152,6 +151,9 @@ class Chain(Transitions):
     def select(self, mass: np.ndarray, negligible: float) -> Any:
         (states,) = (mass > negligible / self.size).nonzero()
         return slice(int(states[0]), int(states[-1]) + 1)
+
+    def cover(self) -> list[Any]:
+        return [slice(0, self.size)]
 
     def step(self, name: str, a: int, live: Any) -> Step:
         most = min(self.hit_points[a], max(self.most_suffered[live]))

@@ -1,5 +1,6 @@
 """The simulator: many battles at once, each with its own dice."""
 
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -52,24 +53,31 @@ class Table:
             ends, counts = np.unique(ends, return_counts=True)
             pairs, index = np.unique(np.concatenate([pairs, ends]), return_inverse=True)
             tally, rounds = np.bincount(index, np.concatenate([tally, counts])), rounds + fought
-        return Ends(*self.fight.settle(*np.divmod(pairs, width)), tally, rounds)
+        return Ends(*self.fight.settle(*np.divmod(pairs, width), 0), tally, rounds)
+
+    @cached_property
+    def _statuses(self) -> np.ndarray:
+        """The status of every pair of states, if the round's number does not matter."""
+        rows, columns = np.arange(self.fight.attacker.size), np.arange(self.fight.defender.size)
+        return self.fight.status(rows[:, None], columns, 0)
 
     def _batch(self, a: np.ndarray, d: np.ndarray) -> tuple[np.ndarray, int]:
         fight, ends, rounds = self.fight, [], 0
         attacker, defender = fight.attacker, fight.defender
-        small = attacker.size * defender.size <= 1_000_000
+        limit, small = fight.terms.retreat.after_round, attacker.size * defender.size <= 1_000_000
         for played in count():
-            if played == fight.terms.retreat.after_round:
-                a, d = fight.settle(a, d, out_of_time=True)
+            timed = limit is not None and (played == limit or bool(fight.plans))
+            if timed:
+                a, d = fight.settle(a, d, played)
             pairs = a * defender.size + d
-            status = fight.statuses.take(pairs) if small else fight.status(a, d)
+            status = self._statuses.take(pairs) if small and not timed else fight.status(a, d, played)
             ends.append(pairs.compress(status == OVER))
             (going,) = (status != OVER).nonzero()
             if not len(going):
                 break
             a, d, rounds = a.take(going), d.take(going), rounds + len(going)
             if np.count_nonzero(status == FIGHTS) < len(going):
-                a, d = fight.settle(a, d)
+                a, d = fight.settle(a, d, played)
             for step in fight.steps:
                 a, d = self._fire(step, defender, d, attacker, a), self._fire(step, attacker, a, defender, d)
         return np.concatenate(ends), rounds

@@ -1,9 +1,11 @@
 """Explorers for Axis & Allies: the odds of a battle, when to leave it, and what to bring."""
 
+import time
+from collections.abc import Callable
 from typing import Any
 
 import combat.axis_allies
-from combat import charts
+from combat import charts, progress
 from combat.axis_allies import EDITIONS
 from combat.axis_allies.staging import is_at_sea
 from combat.explore.controls import choice, slider, text, toggle
@@ -29,9 +31,8 @@ RETREATS: dict[str, dict[str, Any]] = {
 }
 LAND_ONLY = ("seaborne", "must_take", "bombard_battleship", "bombard_cruiser")
 SEA_ONLY = tuple(f"{side}_{habit}" for side in SIDES for habit in ("submerge", "keep_destroyer"))
-MOST_TO_PLAN = (
-    80  # units a side on land, and a third as many at sea: more would keep the kernel busy too long
-)
+MOST_TO_PLAN = 80  # units a side on land, and a third as many at sea
+MOST_SECONDS = 3  # for one setting
 
 
 def axis_allies_calculator() -> Explorer:
@@ -53,7 +54,7 @@ def axis_allies_calculator() -> Explorer:
         "seaborne": toggle("The land units come by sea"),
         **{f"bombard_{name}": slider(f"Bombarding {name}s", 0, 0, 6) for name in BOMBARDERS},
     }
-    explorer = Explorer("Axis & Allies battle", _battle_view, controls, adapt=_hide_unused, slow=True)
+    explorer = Explorer("Axis & Allies battle", _brief(_battle_view), controls, adapt=_hide_unused, slow=True)
     _hide_unused(explorer.controls, "")
     return explorer
 
@@ -73,7 +74,6 @@ def retreat_map() -> Explorer:
             raise ValueError("the attacker never has the choice of retreating from this battle")
         options = {
             "title": f"Retreat from {(gain.value < 0).sum().sum()} of {choices} positions: those below 0",
-            "subtitle": f"{v.attacker} against {v.defender}; territory worth {v.territory}; exact",
             "key": "IPCs gained\nby fighting on",
             "levels": (-5, 0, 5),
             "percent": False,
@@ -87,7 +87,7 @@ def retreat_map() -> Explorer:
         ),
         "Stakes": {"territory": slider("Territory value", 3, 0, 30), "edition": choice("Edition", EDITIONS)},
     }
-    return Explorer("retreat map", view, controls, slow=True, height=4)
+    return Explorer("retreat map", _brief(view), controls, slow=True, height=4)
 
 
 def axis_allies_advice() -> Explorer:
@@ -106,8 +106,9 @@ def axis_allies_advice() -> Explorer:
             advice = axis_allies.best_purchase(v.budget, v.defender, having=v.attacker, **options)
         else:
             advice = axis_allies.cheapest_force(v.defender, v.chance / 100, having=v.attacker, **options)
-        words = {"title": advice.value.words, "subtitle": advice.value.method.capitalize()}
-        return View(charts.bars, advice.named("advice").table().head(6)["chance"], words)
+        return View(
+            charts.bars, advice.named("advice").table().head(6)["chance"], {"title": advice.value.words}
+        )
 
     def adapt(controls: Any, _: str) -> None:
         _show(controls.budget, controls.question.value == "purchase")
@@ -123,9 +124,31 @@ def axis_allies_advice() -> Explorer:
             "chance": slider("Chance wanted, %", 95, 5, 99),
         },
     }
-    explorer = Explorer("Axis & Allies advice", view, controls, adapt=adapt, slow=True)
+    explorer = Explorer("Axis & Allies advice", _brief(view), controls, adapt=adapt, slow=True)
     adapt(explorer.controls, "")
     return explorer
+
+
+def _brief(view: Callable[[Any], View]) -> Callable[[Any], View]:
+    """The same view, given up if a move of the controls would keep the reader waiting."""
+
+    def timed(v: Any) -> View:
+        show, deadline = progress.listener.get(), time.monotonic() + MOST_SECONDS
+        if show is None:  # the opening picture
+            return view(v)
+
+        def listen(job: str, done: float) -> None:
+            if time.monotonic() > deadline:
+                raise ValueError("this takes more than a few seconds; use fewer units, or run it as code")
+            show(job, done)
+
+        token = progress.listener.set(listen)
+        try:
+            return view(v)
+        finally:
+            progress.listener.reset(token)
+
+    return timed
 
 
 def _side_controls(side: str) -> dict[str, Any]:
@@ -194,8 +217,6 @@ def _battle_view(v: Any) -> View:
         "retreat": axis_allies.Retreat(**RETREATS[v.retreat]) if RETREATS[v.retreat] else None,
     }
     armies = _army("attacker", chosen), _army("defender", chosen)
-    if v.place == "at sea" and RETREATS[v.retreat].keys() - {"after_round"}:
-        _check_size(v.edition, *(army.value.units for army in armies))
     battle = axis_allies.battle(*armies, **{name: value for name, value in options.items() if value})
     result = battle.value
     lost = [result.mean(f"{side}_cost_lost") for side in SIDES]

@@ -137,7 +137,7 @@ class Game:
         def finished():
             return not self.threatens(0, a, d) and not self.threatens(1, d, a)
 
-        d = self.sweep(a, d)
+        d = self.sweep(a, d) if number else d
         if self.old and number:
             a, d = dive(a, d)
         if number and not finished() and (number == self.after_round or len(a) <= self.at_hit_points):
@@ -146,7 +146,7 @@ class Game:
             a = tuple(name for name in a if name not in able)
         if not self.old:
             a, d = dive(a, d)
-            d = self.sweep(a, d)
+        d = self.sweep(a, d)
         away = tuple(tuple(sorted(side)) for side in away)
         if finished():
             return Position((a, d), away, over=True)

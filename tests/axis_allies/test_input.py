@@ -34,6 +34,7 @@ RULES = axis_allies.edition("1940")
         ),
         *("infantry,3\ntank,2", '"infantry";3\n"tank";2', "infantry\t3\ntank\t2", "- 3 infantry\n- 2 tanks"),
         *("three infantry, a tank, one tank", "2 inf, tank, inf, tank, 0 cruisers", "3xinf 2xarm"),
+        *("IIITT.", "inf*3, tank*2", "3 infantry with 2 tanks", "IIITT + nothing"),
         "infantry,3.0\n,\ntank,2.0",
         {"Infantry": 2, "inf": np.int8(1), "TANKS": 2.0},
         pd.Series({"infantry": 3, "tank": 2}),
@@ -60,6 +61,7 @@ def test_longer_names():
         ("seaborne tank, inf", ["tank", "inf"], "seaborne tank, inf"),
         ("transport, cruiser, destroyer", ["transport", "cruiser"], "cruiser, destroyer"),
         ("damaged battleship, cruiser", ["battleship", "cruiser"], "damaged battleship, cruiser"),
+        ("damaged battleship, cruiser", "damaged bb, cruiser, bb", "damaged battleship, cruiser"),
     ],
 )
 def test_order_of_loss(units, order, expected):
@@ -128,6 +130,7 @@ def test_wrong_values(call, message):
         (lambda: battle("I", "I", low_luck="yes"), "low_luck"),
         (lambda: Army("I", submerge=1), "submerge"),
         (lambda: Army("I", {"infantry"}), "order_of_loss"),
+        (lambda: best_purchase(9, "I", units=[[1, 2], [3]]), "units"),
         (lambda: waves("IIT", "I"), "attackers"),
     ],
 )

@@ -4,7 +4,7 @@ import pickle
 import random
 from collections import Counter
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -19,6 +19,7 @@ from combat.axis_allies import (
     raid,
     retreat_map,
     simulate,
+    solve,
     staging,
     transitions,
     waves,
@@ -51,7 +52,9 @@ def test_infantry_and_tanks_match_fractions():
 def planned(game, least_profit, least_chance, territory):
     """The profit and the chance of success under a retreat rule, by recursion over the dice game."""
     on_land = any(name.endswith(("infantry", "artillery", "tank")) for name in game.attacker)
-    leaving = Game(**{**{k: getattr(game, k) for k in Game.OPTIONS}, "at_hit_points": 99})
+    leaving = Game(
+        **{k: getattr(game, k) for k in Game.OPTIONS}, after_round=game.after_round, at_hit_points=99
+    )
 
     @cache
     def value(position, rules):
@@ -69,18 +72,65 @@ def planned(game, least_profit, least_chance, territory):
     return value(game.start, game)
 
 
+@pytest.mark.parametrize("most_live", [2, transitions.MOST_LIVE])
 @pytest.mark.parametrize("edition", EDITIONS)
-def test_planned_retreats(edition):
-    rng = random.Random(edition)
+def test_planned_retreats(edition, most_live, monkeypatch):
+    monkeypatch.setattr(transitions, "MOST_LIVE", most_live)
+    rng = random.Random(f"{edition} {most_live}")
     for _ in range(25):
         at_sea = rng.random() < 0.5
         game, armies, options = random_battle(rng, edition, at_sea, 4)
-        game.after_round, game.at_hit_points = None, 0
+        game.after_round, game.at_hit_points = rng.choice([None, None, 2, 3]), 0
         profit, chance, territory = rng.choice([(0, 0, 0), (0, 0, 7), (2.1, 0, 0), (-999, 0.43, 0)])
-        options["retreat"] = Retreat(below_profit=profit, below_win_chance=chance, territory_value=territory)
+        options["retreat"] = Retreat(
+            after_round=game.after_round,
+            below_profit=profit,
+            below_win_chance=chance,
+            territory_value=territory,
+        )
         result = battle(*armies, **options)
         found = result.mean("ipc_swing") + territory * result.capture, result.success
         assert found == pytest.approx(planned(game, profit, chance, territory), abs=1e-9), (armies, options)
+
+
+def test_a_forecast_allows_for_the_round_limit():
+    retreat = Retreat(after_round=2, below_win_chance=0.5)
+    exact, simulated = (
+        method("5 infantry", "II", retreat=retreat) for method in (battle, partial(simulate, seed=1))
+    )
+    game = Game(["infantry"] * 5, ["infantry"] * 2, after_round=2)
+    assert exact.capture == pytest.approx(planned(game, -999, 0.5, 0)[1])
+    assert simulated.expected_rounds == pytest.approx(exact.expected_rounds, abs=0.01)
+    far, never = (Retreat(after_round=limit, below_profit=0) for limit in (10**12, None))
+    assert law_of(battle("IIT", "II", retreat=far)) == pytest.approx(
+        law_of(battle("IIT", "II", retreat=never))
+    )
+
+
+def test_submarines_submerge_before_they_could_sink_lone_transports():
+    assert battle(Army("sub", submerge=True), "transport").stalemate == 1
+    assert battle(Army("sub, fighter", submerge=True), "transport").win == 1
+
+
+def test_damaged_and_whole_ships_keep_their_own_places_in_the_order():
+    fleet = Army("damaged bb, destroyer, bb", order_of_loss="damaged bb, destroyer, bb")
+    costs = battle("3 bombers", fleet, retreat=Retreat(after_round=1)).law("defender_cost_lost")
+    assert costs.to_dict() == pytest.approx({0: 7 / 27, 20: 12 / 27, 28: 8 / 27})
+
+
+def test_sixty_a_side_fit_with_every_habit():
+    fleet = "16 subs, 8 destroyers, 4 cruisers, 6 carriers, 5 battleships, 15 fighters, 6 bombers"
+    army = Army(fleet, submerge=True, keep_destroyer=True)
+    exact, simulated = battle(army, army), simulate(army, army, 5000, seed=1, tolerance=1e-9)
+    assert exact.probability.sum() == pytest.approx(1, abs=2e-12)
+    assert simulated.win == pytest.approx(exact.win, abs=4 * simulated.standard_error())
+
+
+def test_tables_and_results_state_their_inputs():
+    assert "3 infantry; revised" in retreat_map("TT", "III", edition="revised").attrs["description"]
+    advice = axis_allies.best_purchase(7, "II", having="T").table().attrs["description"]
+    assert advice.startswith("1 tank (7 IPCs to spend) against 2 infantry; 1942 edition; proven best")
+    assert "against 1 submarine (submerging)" in battle("destroyer", Army("sub", submerge=True)).description
 
 
 def test_best_retreat_beats_every_simple_rule():
@@ -132,6 +182,18 @@ def test_guns_that_stand_aside_fire_at_every_wave_until_captured():
     assert result.mean("attacker_cost_lost") == pytest.approx((10 + 15) / 6)
 
 
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_fleets_solved_in_small_pieces_give_the_same_law(edition, monkeypatch):
+    rng = random.Random(edition)
+    battles = [random_battle(rng, edition, True, 8)[1:] for _ in range(8)]
+    whole = [law_of(battle(*armies, **options)) for armies, options in battles]
+    monkeypatch.setattr(transitions, "MOST_LIVE", 3)
+    monkeypatch.setattr(solve, "BLOCK", 1)
+    for (armies, options), law in zip(battles, whole, strict=True):
+        pieces = law_of(battle(*armies, **options))
+        assert max(abs(pieces[end] - law[end]) for end in {*law, *pieces}) < 2e-12
+
+
 def test_openings_played_apart_give_the_same_law(monkeypatch):
     armies = "4 inf, 3 fighters, 2 bombers", "5 inf, 1 aa"
     whole = battle(*armies, edition="anniversary")
@@ -153,6 +215,7 @@ def test_discarded_probability_is_bounded_and_reported(army, retreat, tolerance)
 def test_a_possible_loss_never_reads_as_certain():
     assert ">99.9%" in battle("1000 tanks", "1 infantry").sentence()
     assert "100%" in battle("1 tank", "").sentence()
+    assert axis_allies.best_order_of_loss("I", "300 infantry").chance > 0
 
 
 def test_bombardment_beyond_the_limit_is_reported():
