@@ -117,7 +117,7 @@ def best_purchase(
             shop.climb(seed, lambda purchase: shop.trades(purchase, budget)) for seed in seeds
         )
     ranked = sorted(shop.scores, key=shop.merit, reverse=True)
-    return _shopping(shop, best, bool(everything), ranked, f"{budget:g} IPCs to spend")
+    return _shopping(shop, best, bool(everything), ranked, f"spending up to {budget:g} IPCs")
 
 
 def cheapest_force(
@@ -159,7 +159,7 @@ def cheapest_force(
     if everything := _all_within(shop, shop.cost(best), best):
         shop.best_of(everything)
     ranked = sorted(shop.scores, key=thrift)
-    return _shopping(shop, ranked[0], bool(everything), ranked, f"enough for a chance of {100 * chance:g}%")
+    return _shopping(shop, ranked[0], bool(everything), ranked, f"buying enough for {100 * chance:g}%")
 
 
 def _first_enough(shop: Shop, enough: Any) -> Purchase | None:

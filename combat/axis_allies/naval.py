@@ -36,7 +36,6 @@ class Fleet(Roster):
     def face(self, enemy: "Fleet", low_luck: bool) -> None:
         """Add the moves that this enemy can force."""
         edition = self.edition
-        self.keeps = bool(self.army.keep_destroyer and self.destroyers and enemy.submarines)
         self.sunk_fire = edition.submarines_always_fire and bool(enemy.destroyers)
         self.sunk_matter = low_luck or enemy.army.keep_destroyer
         kinds: dict[str, tuple[str, ...]] = {"hit": (*AFLOAT, "air")}
@@ -47,7 +46,7 @@ class Fleet(Roster):
         for name, targets in kinds.items():
             among = [i for i, slot in enumerate(self.slots) if slot.unit.kind in targets]
             self.moves[name] = partial(self._hit_at_sea, among, False)
-            if self.keeps:
+            if self.army.keep_destroyer and self.destroyers and enemy.submarines:
                 self.moves[f"{name}, keeping"] = partial(self._hit_at_sea, among, True)
         may_strike = enemy.attacking or edition.defenders_strike_first
         if enemy.submarines and may_strike and not enemy.dives_at_once:

@@ -15,7 +15,7 @@ from combat.axis_allies.side import TooLarge
 from combat.axis_allies.transitions import Transitions, product, transitions
 from combat.progress import progress
 
-MOST_PAIRS = 400_000_000  # of states; only the part of the table that is reached takes up memory
+MOST_PAIRS = 800_000_000  # of states; only the part of the table that is reached takes up memory
 LARGE_FLEET, MOST_PAIRS_FOR_LARGE_FLEETS = 60, 4_000_000  # each of their pairs has far more ways to be hit
 BLOCK = 100_000  # pairs whose status is worked out at once
 

@@ -208,7 +208,7 @@ class Setup:
 
 
 def describe(attacker: str, defender: str, edition: Edition, low_luck: bool) -> str:
-    return f"{attacker} against {defender}; {edition.name} edition{', low luck' * low_luck}"
+    return f"{attacker} against {defender}; {edition.name} edition{', low luck' if low_luck else ''}"
 
 
 def stack(parts: Any) -> Rows:

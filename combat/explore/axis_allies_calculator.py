@@ -7,7 +7,6 @@ from typing import Any
 import combat.axis_allies
 from combat import charts, progress
 from combat.axis_allies import EDITIONS
-from combat.axis_allies.staging import is_at_sea
 from combat.explore.controls import choice, slider, text, toggle
 from combat.explore.explorer import Explorer
 from combat.explore.trace import Traced, View, traced
@@ -31,7 +30,6 @@ RETREATS: dict[str, dict[str, Any]] = {
 }
 LAND_ONLY = ("seaborne", "must_take", "bombard_battleship", "bombard_cruiser")
 SEA_ONLY = tuple(f"{side}_{habit}" for side in SIDES for habit in ("submerge", "keep_destroyer"))
-MOST_TO_PLAN = 80  # units a side on land, and a third as many at sea
 MOST_SECONDS = 3  # for one setting
 
 
@@ -67,7 +65,6 @@ def retreat_map() -> Explorer:
     """
 
     def view(v: Any) -> View:
-        _check_size(v.edition, v.attacker, v.defender)
         gain = axis_allies.retreat_map(v.attacker, v.defender, territory_value=v.territory, edition=v.edition)
         choices = gain.value.notna().sum().sum()
         if not choices:
@@ -98,7 +95,6 @@ def axis_allies_advice() -> Explorer:
     """
 
     def view(v: Any) -> View:
-        _check_size(v.edition, v.attacker, v.defender)
         options = {"edition": v.edition, "effort": 500}
         if v.question == "order":
             advice = axis_allies.best_order_of_loss(v.attacker, v.defender, **options)
@@ -238,10 +234,3 @@ def _battle_view(v: Any) -> View:
 
 def _army_boxes(attacker: str, defender: str) -> dict[str, Any]:
     return {"attacker": text("Attacker", attacker, rows=2), "defender": text("Defender", defender, rows=2)}
-
-
-def _check_size(edition: str, *armies: Any) -> None:
-    forces = [combat.axis_allies.Army(army).muster(EDITIONS[edition]) for army in armies]
-    most = MOST_TO_PLAN // 3 if is_at_sea(EDITIONS[edition], *forces) else MOST_TO_PLAN
-    if max(sum(force.values()) for force in forces) > most:
-        raise ValueError(f"here this explorer plans for up to {most} units a side; for more, run the code")

@@ -129,7 +129,7 @@ def test_sixty_a_side_fit_with_every_habit():
 def test_tables_and_results_state_their_inputs():
     assert "3 infantry; revised" in retreat_map("TT", "III", edition="revised").attrs["description"]
     advice = axis_allies.best_purchase(7, "II", having="T").table().attrs["description"]
-    assert advice.startswith("1 tank (7 IPCs to spend) against 2 infantry; 1942 edition; proven best")
+    assert advice.startswith("1 tank (spending up to 7 IPCs) against 2 infantry; 1942 edition; proven best")
     assert "against 1 submarine (submerging)" in battle("destroyer", Army("sub", submerge=True)).description
 
 
