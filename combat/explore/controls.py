@@ -41,4 +41,4 @@ def text(label: str, value: str = "", rows: int = 1) -> widgets.Widget:
 
 
 def _labelled(label: str) -> dict[str, Any]:
-    return {"description": label, "style": {"description_width": "112px"}, "layout": {"width": "auto"}}
+    return {"description": label, "style": {"description_width": "128px"}, "layout": {"width": "auto"}}

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import re
+import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
@@ -12,11 +13,11 @@ from types import SimpleNamespace
 from typing import Any
 
 import ipywidgets as widgets
-from IPython.core.getipython import get_ipython
 from IPython.display import Javascript, display
 
 from combat import progress
 from combat.charts import export
+from combat.explore import kernel
 from combat.explore.canvas import WIDTH, Canvas
 from combat.explore.trace import View
 
@@ -24,25 +25,28 @@ DOWNLOADS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png
 # The first rule hides the still picture that stands in for the explorer where there is no kernel.
 STYLE = """<style>
 .jp-OutputArea-child:has(.combat-explorer) + .jp-OutputArea-child {display: none}
-.combat-explorer .widget-html-content {line-height: 1.35; min-width: 0}
+.combat-explorer .widget-html-content {line-height: 1.35; min-width: 0; position: relative}
 .combat-explorer .widget-readout {min-width: 40px}
 .combat-explorer .widget-label {white-space: normal; line-height: 1.05; align-self: center; height: auto}
 .combat-explorer .widget-image {background: white; max-width: 100%; margin: 0}
-.combat-explorer pre {white-space: pre-wrap; font-size: 12px; margin: 6px 0; max-height: 12em; overflow: auto}
+.combat-explorer pre {white-space: pre-wrap; word-break: normal; font-size: 12px; margin: 6px 0;
+  max-height: 14em; overflow: auto}
 .combat-explorer td, .combat-explorer th {padding: 1px 10px 1px 0; text-align: left}
 .combat-explorer table {border: 0; margin: 4px 0}
 .combat-heading {min-height: 4.3em; margin-top: 4px}
 .combat-heading b {font-size: 1.25em}
 .combat-notice {color: var(--jp-error-color1, #A32A15); font-weight: bold}
+.combat-working {position: absolute; right: 0; bottom: 0; padding: 2px 8px; color: white; background: #555;
+  animation: combat-wait 0.3s step-end}
+@keyframes combat-wait {from {opacity: 0}}
 </style>"""
+WORKING = '<span class="combat-working">Working…</span>'  # it shows only if the work outlasts a blink
 # The ticket stops a second download when the browser draws the same output again.
 CLICK = """{const [ticket, download, href] = %s;
 if (!sessionStorage.getItem(ticket)) {
   sessionStorage.setItem(ticket, "used");
   Object.assign(document.createElement("a"), {download, href}).click();
 }}"""
-
-_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
 
 
 class Explorer(widgets.VBox):
@@ -74,7 +78,7 @@ class Explorer(widgets.VBox):
         self.name, self._view_of, self._adapt, self._slow, self._height = name, view, adapt, slow, height
         self.controls = SimpleNamespace(**{key: c for group in controls.values() for key, c in group.items()})
         self.notice = ""  # why the current setting has no picture
-        self._busy, self._key = False, uuid.uuid4().hex
+        self._busy, self._took, self._key = False, 0.0, uuid.uuid4().hex
         self._pending: asyncio.TimerHandle | None = None
         self.heading, self.footing = widgets.HTML(), widgets.HTML()
         self.picture = widgets.Image(format="png", width=round(100 * WIDTH))
@@ -84,8 +88,6 @@ class Explorer(widgets.VBox):
         for button in buttons:
             button.on_click(self._download)
         for key, control in vars(self.controls).items():
-            if slow and hasattr(control, "continuous_update"):
-                control.continuous_update = False
             control.observe(lambda _, key=key: self._changed(key), "value")
         groups = [
             widgets.VBox(
@@ -106,7 +108,7 @@ class Explorer(widgets.VBox):
             layout={"max_width": "780px"},
         )
         self.add_class("combat-explorer").add_class("mathjax_ignore")
-        self._replace_last_run()
+        kernel.close_when_cell_reruns(self)
 
     @property
     def result(self) -> Any:
@@ -152,21 +154,17 @@ class Explorer(widgets.VBox):
             self._pending.cancel()
         if self._adapt and not self._attempt(lambda: self._adapt and self._adapt(self.controls, key)):
             return
-        if self._slow:
-            self._say("Working…")
-            self._later(0.005, self._redraw)  # after the changes that queued up during the last run
-        else:
+        if not self._slow:
             self._redraw()
-
-    def _later(self, seconds: float, action: Callable[[], None]) -> None:
-        """Put an action off, unless a newer one replaces it. A change made by code takes effect at once."""
-        if _request().get("msg_type") == "comm_msg":
-            self._pending = asyncio.get_running_loop().call_later(seconds, action)
-        else:
-            action()
+            return
+        self.heading.value = self.heading.value.removesuffix(WORKING) + WORKING
+        # After a long run, wait for the changes that queued up during it, so as to work only on the last.
+        self._pending = kernel.later(0.25 if self._took > 0.25 else 0.005, self._redraw)
 
     def _redraw(self) -> None:
+        start = time.monotonic()
         self._attempt(lambda: self._paint(self._current_view()))
+        self._took = time.monotonic() - start
 
     def _attempt(self, action: Callable[[], Any]) -> bool:
         """Run an action; if the setting is impossible, say why and keep the last picture."""
@@ -189,7 +187,7 @@ class Explorer(widgets.VBox):
         self.picture.value = canvas.paint(view)
         self.view, self._headings, self.notice = view, canvas.figure.headings, ""
         # The browser paints the picture sooner if it need not lay out new text in the same frame.
-        self._later(0.03, self._caption)
+        self._pending = kernel.later(0.03, self._caption)
 
     def _caption(self) -> None:
         view, (title, subtitle) = self.view, map(escape, self._headings)
@@ -216,24 +214,6 @@ class Explorer(widgets.VBox):
         self._downloader.append_display_data(
             Javascript(CLICK % json.dumps([uuid.uuid4().hex, file_name, href]))
         )
-
-    def _replace_last_run(self) -> None:
-        """Close the explorers from this cell's last run, which ipywidgets would otherwise keep for ever."""
-        request = _request()
-        cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
-        if not cell:  # outside a notebook, or in another widget's callback
-            return
-        run, explorers = _by_cell.get(cell, ("", []))
-        if run != request["header"]["msg_id"]:
-            while explorers:
-                explorers.pop().close()
-        _by_cell[cell] = request["header"]["msg_id"], [*explorers, self]
-
-
-def _request() -> dict[str, Any]:
-    """The message that the kernel is answering, if there is a kernel."""
-    kernel = getattr(get_ipython(), "kernel", None)
-    return kernel.get_parent() if kernel else {}
 
 
 @lru_cache(maxsize=8)

@@ -42,7 +42,7 @@ def stats() -> Explorer:
         attacker, defender = unit(v, "attacker"), unit(v, "defender")
         reach = charts.theme.stepped(max(3 * v.defender_strength, v.attacker_strength + 1))
         ranges = {
-            "strength": np.linspace(reach / 60, reach, 60),
+            "strength": np.linspace(reach / 50, reach, 50),
             "hp": range(1, 41),
             "firepower": range(1, 5),
         }

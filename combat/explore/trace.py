@@ -65,6 +65,7 @@ class View:
         lines = [*self.result.setup, "from combat import charts"]
         ours = sorted({line.split()[-1] for line in lines if line.startswith("from combat import ")})
         rest = [line for line in lines if not line.startswith("from combat import ")]
+        rest.sort(key=lambda line: not line.startswith("import "))
         chart = f"charts.{self.chart.__name__}({_arguments([Traced(None, 'result')], self.options)})"
         return "\n".join([f"from combat import {', '.join(ours)}", *rest, f"result = {self.result}", chart])
 

@@ -3,7 +3,6 @@
 import io
 import tempfile
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,8 @@ from scipy.stats import binom
 from combat import explore
 from tests.benchmarks.core_cases import python
 from tools import refresh
+
+MOVES = 8  # more than a canvas has frames for, so that its cache cannot flatter it
 
 
 def new_figure():
@@ -25,15 +26,20 @@ def new_figure():
 
 
 def mover(name):
-    """A job that nudges an explorer's first slider up or back, or repaints one that has none."""
+    """A job that steps an explorer's first slider on from its default, or repaints one that has none."""
     explorer = getattr(explore, name)()
-    sliders = [
-        c for c in vars(explorer.controls).values() if hasattr(c, "step") and c.value + c.step <= c.max
-    ]
-    if not sliders:
-        return explorer._redraw
-    values = cycle([sliders[0].value + sliders[0].step, sliders[0].value])
-    return lambda: setattr(sliders[0], "value", next(values))
+    slider = next((c for c in vars(explorer.controls).values() if hasattr(c, "step")), None)
+
+    def sweep():
+        for move in range(1, MOVES + 1):
+            if slider is None:
+                explorer._redraw()
+            else:
+                slider.value = start + direction * move * slider.step
+
+    if slider is not None:
+        start, direction = slider.value, 1 if slider.value + MOVES * slider.step <= slider.max else -1
+    return sweep
 
 
 def run(notebook):
@@ -44,7 +50,11 @@ def run(notebook):
 CASES = {f"import {module}": python(f"import {module}") for module in ("combat", "combat.explore")}
 CASES |= {f"notebook {path.stem}": partial(run, path) for path in refresh.NOTEBOOKS}
 RACES = {
-    f"a move of explore.{name}, against a new figure": (mover(name), new_figure, 2 if name == "duel" else 1)
+    f"{MOVES} moves of explore.{name}, against new figures": (
+        mover(name),
+        lambda: [new_figure() for _ in range(MOVES)],
+        2 if name == "duel" else 1,
+    )
     for name in explore.__all__
     if name.islower()
 }

@@ -9,9 +9,9 @@ from combat import charts, freeciv
 
 
 def seconds(job, budget=0.4):
-    """The best wall time of as many runs as fit the budget; one run if a single run overruns it."""
+    """The best wall time of as many runs as fit the budget; two at least, unless one takes seconds."""
     times, start = [], time.perf_counter()
-    while not times or time.perf_counter() - start < budget:
+    while time.perf_counter() - start < (budget if len(times) > 1 else 2):
         before = time.perf_counter()
         job()
         times.append(time.perf_counter() - before)

@@ -106,7 +106,7 @@ def test_a_slow_explorer_says_so_and_skips_stale_settings(monkeypatch):
 
     async def drag():
         explorer = explore.Explorer("slow", view, {"Side": {"attack": slider("Attack", 1, 1, 9)}}, slow=True)
-        monkeypatch.setattr("combat.explore.explorer._request", lambda: {"msg_type": "comm_msg"})
+        monkeypatch.setattr("combat.explore.kernel._request", lambda: {"msg_type": "comm_msg"})
         for value in range(2, 10):
             explorer.controls.attack.value = value
         assert "Working" in explorer.heading.value

@@ -21,7 +21,8 @@ def run(client, code):
 
 def test_running_a_cell_again_closes_its_last_explorer(kernel):
     _, client = kernel
-    run(client, "from combat import explore; from ipywidgets.widgets.widget import _instances as open_widgets")
+    run(client, "from combat import explore")
+    run(client, "from ipywidgets.widgets.widget import _instances as open_widgets")
     run(client, "other = explore.coin_flip()")
     run(client, "explore.siege()")
     run(client, "count = len(open_widgets)")
