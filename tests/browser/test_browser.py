@@ -48,8 +48,8 @@ def test_combat_app(page, serve):
     page.goto(f"{address}/?token={token}")
     move_a_slider_and_download(page)
     assert page.locator(".jp-InputArea-editor:visible").count() == 0
-    page.get_by_label("Explorer").select_option(label="Coin flip")
-    page.get_by_text("Coin flips: attack 5 against defence 8").wait_for()
+    page.get_by_label("Explorer").select_option(label="Bombardment")
+    page.get_by_text("bombardment at rate 15").wait_for()
     page.get_by_label("Explorer").select_option(label="Simulation")  # a slow one, which works in its own time
     page.get_by_text("1,000 trials, seed 1").wait_for()
     page.locator(".noUi-handle:visible").first.press("ArrowRight")
