@@ -102,7 +102,10 @@ def lookup(name: str, text: Any, choices: Iterable[str]) -> str:
     for other, choice in keys.items():
         if key in _plurals(other) or other in _plurals(key):
             return choice
-    close = [keys[near] for near in difflib.get_close_matches(key, keys, cutoff=0.6 * (len(keys) <= 20))]
+    near = difflib.get_close_matches(key, keys)
+    if not near and len(keys) > 20:  # too many to list
+        near = difflib.get_close_matches(key, keys, cutoff=0)
+    close = [keys[other] for other in near]
     hint = f"did you mean {' or '.join(map(repr, close))}?" if close else f"choose from {names}"
     raise ValueError(f"unknown {name} {text!r}; {hint}")
 

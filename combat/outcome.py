@@ -198,7 +198,7 @@ class Outcome:
         )
 
     def _summary(self) -> list[list[str]]:
-        rows = [["", "chance", *(f"then, mean {name}" for name in self.left)]]
+        rows = [["", "chance", *(f"mean {name} if so" for name in self.left)]]
         for code in np.unique(self.ending)[::-1]:
             name = ENDINGS[code]
             means = [f"{self.mean(side, name):,.2f}" if getattr(self, name) else "–" for side in self.left]

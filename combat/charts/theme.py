@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import Bbox, offset_copy
@@ -42,6 +43,10 @@ class Chart(Figure):
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
         picture, text = BytesIO(), describe(self)
         self.savefig(picture, format="png", dpi=144, facecolor="white")
+        # IPython keeps every cell's value, so let go of the pixels, which are most of a figure's weight.
+        FigureCanvasAgg(self)
+        for label in self.findobj(Text):
+            label._renderer = None  # type: ignore[attr-defined]
         shown = {"width": round(100 * self.get_figwidth()), "alt": text}
         return {"image/png": picture.getvalue(), "text/plain": text}, {"image/png": shown}
 

@@ -133,6 +133,7 @@ class Explorer(widgets.VBox):
         for part in list(_parts(self)):
             part.close()
         super().close()
+        self.children, self.controls = (), SimpleNamespace()  # IPython's Out may still hold this explorer
 
     def _ipython_display_(self) -> None:
         display(self._repr_mimebundle_(), raw=True)
