@@ -29,9 +29,14 @@ def win_chance(k: Any, l: Any, p: Any, rounds: Any = None) -> Any:
     return chance if np.ndim(chance) else float(chance)
 
 
+def most_rounds(k: int, l: int, rounds: int | None = None) -> int:
+    """The longest that one race can last."""
+    return k + l - 1 if rounds is None else min(rounds, k + l - 1)
+
+
 def miss_chance(k: int, l: int, q: float, rounds: int | None = None) -> float:
     """1 - `win_chance`, with the digits that the subtraction would lose."""
-    m = min(k + l - 1, rounds or k + l)
+    m = most_rounds(k, l, rounds)
     return float(at_least(m - k + 1, m, q))
 
 
@@ -58,7 +63,7 @@ def negative_binomial(k: int, p: float, q: float, size: int) -> np.ndarray:
 
 def finishes(k: int, l: int, p: float, q: float, rounds: int | None = None) -> tuple[np.ndarray, ...]:
     """Rounds won, rounds lost and chance of every possible finish, from worst to best."""
-    m = k + l - 1 if rounds is None else min(rounds, k + l - 1)
+    m = most_rounds(k, l, rounds)
     defeats, victories = max(0, m - l + 1), max(0, m - k + 1)
     unfinished = binomial(m, p, q, min(k, m + 1))[defeats:] if m < k + l - 1 else np.zeros(0)
     chance = np.concatenate(

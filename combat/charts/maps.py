@@ -112,7 +112,7 @@ def contours(
     (y, x), size = (axis.to_numpy(float) for axis in frame.axes), theme.font_size(ax)
     ax.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()))
     for axis, places in ((ax.xaxis, x), (ax.yaxis, y)):
-        theme.number_ticks(axis, whole=bool((places == places.round()).all()))
+        theme.number_ticks(axis, places=places)
     ax.contourf(x, y, values, [-1, *levels, 2], colors=BAD_TO_GOOD(np.linspace(0.15, 0.9, len(levels) + 1)))
     if crossed := [level for level in levels if np.nanmin(values) < level < np.nanmax(values)]:
         drawn = ax.contour(x, y, values, crossed, colors=theme.INK, linewidths=size / 12)
@@ -147,7 +147,7 @@ def _cells(
     down = 0.7 * 72 * ax.figure.bbox.height / ax.figure.dpi / len(y)
     for axis, places in ((ax.yaxis, rows), (ax.xaxis, columns)):
         if places is not None:
-            theme.number_ticks(axis, whole=bool((places == places.round()).all()))
+            theme.number_ticks(axis, places=places)
     if rows is None:
         theme.name_ticks(ax.yaxis, sides, max(min(0.9 * size, down), LEAST_POINTS))
     if columns is None:

@@ -49,7 +49,7 @@ def lines(
         ax.plot(*mark, "o", ms=size, mfc="none", mec=theme.INK, mew=size / 6, clip_on=False)
     pad = 0.015 * np.ptp(x) or 0.5
     ax.set_xlim(x.min() - pad, x.max() + pad)
-    theme.number_ticks(ax.xaxis, whole=bool((x == x.round()).all()))
+    theme.number_ticks(ax.xaxis, places=x)
     if log:
         ax.set_yscale("log", nonpositive="mask")
         positive = values[values > 0]
@@ -119,7 +119,7 @@ def bars(
     reach = np.append(x, x[0] if mark is None else mark)
     ax.set_xlim(reach.min() - 0.7 * gap, reach.max() + 0.7 * gap)
     ax.set_ylim(low, high)
-    theme.number_ticks(ax.xaxis, whole=bool((x == x.round()).all()))
+    theme.number_ticks(ax.xaxis, places=x)
     theme.number_ticks(ax.yaxis, percent)
     return theme.finish(ax, title, subtitle or inputs(table), frame.index.name, ylabel)
 

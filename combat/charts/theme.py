@@ -165,8 +165,9 @@ def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[Any], beside: st
         key.set_alignment("left")
 
 
-def number_ticks(axis: Axis, percent: bool = False, whole: bool = False, most: int = 7) -> None:
-    """Round numbers along an axis."""
+def number_ticks(axis: Axis, percent: bool = False, places: Any = None, most: int = 7) -> None:
+    """Round numbers along an axis; only whole ones if the data's `places` on it all are."""
+    whole = places is not None and bool((places == places.round()).all())
     axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1))
     axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, percent)))
 

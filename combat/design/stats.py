@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from combat import checks, race
-from combat.freeciv.fight import Attack, Unit, single, terms, win_chance
+from combat.freeciv.fight import Attack, Unit, round_limit, single, terms, win_chance
 from combat.freeciv.targets import stat_named
 from combat.outcome import described
 
@@ -20,7 +20,7 @@ def stat_worth(attacker: Unit, defender: Unit, rounds: int | None = None) -> pd.
     >>> stat_worth(Unit(2, 10), Unit(3, 10)).round(3).to_dict()
     {'Strength +1': 0.314, 'Hit points +1': 0.059, 'Firepower +1': 0.535}
     """
-    rounds = rounds if rounds is None else checks.whole("rounds", rounds, 1)
+    rounds = round_limit(rounds)
     fights = {"now": terms(single("attacker", attacker), single("defender", defender))}
     for stat, label in LABELS.items():
         fights[f"{label} +1"] = terms(replace(attacker, **{stat: getattr(attacker, stat) + 1}), defender)
@@ -49,7 +49,7 @@ def chance_grid(
         raise ValueError(
             f"give lists of values for two different stats of {list(LABELS)}, not {list(two_stats)}"
         )
-    rounds = rounds if rounds is None else checks.whole("rounds", rounds, 1)
+    rounds = round_limit(rounds)
     (across, xs), (down, ys) = stats.items()
     varied = replace(single("attacker", attacker), **{across: xs, down: ys[:, None]})
     index = pd.Index(getattr(varied, down)[:, 0], name=LABELS[down])

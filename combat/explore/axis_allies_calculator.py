@@ -7,7 +7,7 @@ from typing import Any
 import combat.axis_allies
 from combat import charts, progress
 from combat.axis_allies import EDITIONS
-from combat.explore.controls import choice, slider, text, toggle
+from combat.explore.controls import choice, show, slider, text, toggle
 from combat.explore.explorer import Explorer
 from combat.explore.trace import Traced, View, traced
 
@@ -52,9 +52,7 @@ def axis_allies_calculator() -> Explorer:
         "seaborne": toggle("The land units come by sea"),
         **{f"bombard_{name}": slider(f"Bombarding {name}s", 0, 0, 6) for name in BOMBARDERS},
     }
-    explorer = Explorer("Axis & Allies battle", _brief(_battle_view), controls, adapt=_hide_unused, slow=True)
-    _hide_unused(explorer.controls, "")
-    return explorer
+    return Explorer("Axis & Allies battle", _brief(_battle_view), controls, adapt=_hide_unused, slow=True)
 
 
 def retreat_map() -> Explorer:
@@ -107,8 +105,8 @@ def axis_allies_advice() -> Explorer:
         )
 
     def adapt(controls: Any, _: str) -> None:
-        _show(controls.budget, controls.question.value == "purchase")
-        _show(controls.chance, controls.question.value == "force")
+        show(controls.budget, controls.question.value == "purchase")
+        show(controls.chance, controls.question.value == "force")
 
     questions = [("Best order of loss", "order"), ("Best purchase", "purchase"), ("Cheapest force", "force")]
     controls = {
@@ -120,23 +118,21 @@ def axis_allies_advice() -> Explorer:
             "chance": slider("Chance wanted, %", 95, 5, 99),
         },
     }
-    explorer = Explorer("Axis & Allies advice", _brief(view), controls, adapt=adapt, slow=True)
-    adapt(explorer.controls, "")
-    return explorer
+    return Explorer("Axis & Allies advice", _brief(view), controls, adapt=adapt, slow=True)
 
 
 def _brief(view: Callable[[Any], View]) -> Callable[[Any], View]:
     """The same view, given up if a move of the controls would keep the reader waiting."""
 
     def timed(v: Any) -> View:
-        show, deadline = progress.listener.get(), time.monotonic() + MOST_SECONDS
-        if show is None:  # the opening picture
+        report, deadline = progress.listener.get(), time.monotonic() + MOST_SECONDS
+        if report is None:  # the opening picture
             return view(v)
 
         def listen(job: str, done: float) -> None:
             if time.monotonic() > deadline:
                 raise ValueError("this takes more than a few seconds; use fewer units, or run it as code")
-            show(job, done)
+            report(job, done)
 
         token = progress.listener.set(listen)
         try:
@@ -183,11 +179,7 @@ def _unused(place: str, edition: str, seaborne: bool) -> set[str]:
 def _hide_unused(controls: Any, _: str) -> None:
     unused = _unused(controls.place.value, controls.edition.value, controls.seaborne.value)
     for key, control in vars(controls).items():
-        _show(control, key not in unused)
-
-
-def _show(control: Any, visible: bool) -> None:
-    control.layout.display = None if visible else "none"
+        show(control, key not in unused)
 
 
 def _army(side: str, chosen: dict[str, Any]) -> Traced:

@@ -46,7 +46,6 @@ class Canvas:
                 artist.set_visible(False)
             if margins != self.margins_for:
                 theme.fit(ax)
-                self.margins_for = margins
             screen.draw()
             if len(self.frames) >= MOST_FRAMES:
                 del self.frames[next(iter(self.frames))]
@@ -55,7 +54,7 @@ class Canvas:
             pixels, position = self.frames[frame]
             ax.set_position(position)
             screen.restore_region(pixels)
-            self.margins_for = margins
+        self.margins_for = margins
         for artist in sorted(data, key=Artist.get_zorder):
             artist.set_visible(True)
             ax.draw_artist(artist)

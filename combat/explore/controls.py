@@ -23,9 +23,9 @@ def choice(label: str, options: Iterable[Any], value: Any = None) -> widgets.Wid
     )
 
 
-def several(label: str, options: Iterable[Any] = ()) -> widgets.Widget:
-    """Any number from a list."""
-    return widgets.SelectMultiple(options=list(options), rows=4, **_labelled(label))
+def several(label: str) -> widgets.Widget:
+    """Any number from a list, whose options are set later."""
+    return widgets.SelectMultiple(rows=4, **_labelled(label))
 
 
 def toggle(label: str, value: bool = False) -> widgets.Widget:
@@ -38,6 +38,11 @@ def text(label: str, value: str = "", rows: int = 1) -> widgets.Widget:
     if rows > 1:
         return widgets.Textarea(value, rows=rows, continuous_update=False, **_labelled(label))
     return widgets.Text(value, continuous_update=False, **_labelled(label))
+
+
+def show(control: widgets.Widget, visible: bool) -> None:
+    """Show a control, or hide one that has no part in the current setting."""
+    control.layout.display = None if visible else "none"
 
 
 def _labelled(label: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import re
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from html import escape
 from types import SimpleNamespace
 from typing import Any
@@ -52,8 +52,8 @@ if (!sessionStorage.getItem(ticket)) {
 class Explorer(widgets.VBox):
     """A live chart. `view` turns the controls' values (as attributes) into a `View`.
 
-    `controls` maps a group's heading to its named widgets: any with a `value`. After one changes,
-    `adapt(controls, name)` may update the others, such as a list's options. A `slow` explorer says
+    `controls` maps a group's heading to its named widgets: any with a `value`. After one changes, and at
+    first with no name, `adapt(controls, name)` may update the others. A `slow` explorer says
     that it is working, and skips settings that are already out of date. `height` is in inches.
 
     >>> from combat import explore
@@ -83,6 +83,8 @@ class Explorer(widgets.VBox):
         self.heading, self.footing = widgets.HTML(), widgets.HTML()
         self.picture = widgets.Image(format="png", width=round(100 * WIDTH))
         self._downloader = widgets.Output(layout={"display": "none"})
+        if adapt:
+            adapt(self.controls, "")
         self._paint(self._current_view())
         buttons = [widgets.Button(description=kind.upper(), layout={"width": "64px"}) for kind in DOWNLOADS]
         for button in buttons:
@@ -153,7 +155,7 @@ class Explorer(widgets.VBox):
             return
         if self._pending:
             self._pending.cancel()
-        if self._adapt and not self._attempt(lambda: self._adapt and self._adapt(self.controls, key)):
+        if self._adapt and not self._attempt(partial(self._adapt, self.controls, key)):
             return
         if not self._slow:
             self._redraw()

@@ -77,7 +77,7 @@ class Board:
     """The controls that both explorers share. Their lists follow the chosen ruleset and units."""
 
     def __init__(self, source: Source, **favourites: str) -> None:
-        self._rulesets = {name: freeciv.ruleset(name).named("rules") for name in BUNDLED}
+        self._rulesets = {name: traced_ruleset(name) for name in BUNDLED}
         self._first, self._favourites = self._add(source), favourites
 
     def controls(self, extra: dict[str, Any], city_size: int = 0, building: str = "") -> dict[str, Any]:

@@ -12,7 +12,7 @@ from combat import charts, checks
 from combat.charts.export import table_text
 from combat.design.stats import LABELS
 from combat.design.swing import RULES
-from combat.explore.controls import choice, slider, text
+from combat.explore.controls import choice, show, slider, text
 from combat.explore.documents import axis_allies, coinflip, freeciv, np, unit, unit_controls
 from combat.explore.explorer import Explorer
 from combat.explore.freeciv_calculator import Source, traced_ruleset
@@ -242,8 +242,8 @@ def luck() -> Explorer:
             "attackers": dice,
             "defenders": dice,
         }
-        for key, show in shown.items():
-            getattr(controls, key).layout.display = None if show else "none"
+        for key, visible in shown.items():
+            show(getattr(controls, key), visible)
 
     fight = {
         "game": choice("Game", ["Freeciv", "Coin flip", "Axis & Allies"]),
@@ -254,9 +254,7 @@ def luck() -> Explorer:
         "defenders": text("Defender", "6 infantry"),
     }
     controls = {"What happened": {"left": slider("Attacker has left", 2, 0, 40)}, "The fight": fight}
-    explorer = Explorer("luck", view, controls, adapt=adapt)
-    adapt(explorer.controls, "game")
-    return explorer
+    return Explorer("luck", view, controls, adapt=adapt)
 
 
 def streak() -> Explorer:

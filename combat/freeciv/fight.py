@@ -105,6 +105,11 @@ def single(name: str, unit: Any) -> Unit:
     return unit
 
 
+def round_limit(rounds: Any) -> int | None:
+    """Check one round limit; None is a fight to the death."""
+    return None if rounds is None else checks.whole("rounds", rounds, 1)
+
+
 def hits_needed(hp: Any, firepower: Any) -> Any:
     """How many hits of this firepower take away this many hit points."""
     return -(-hp // firepower)

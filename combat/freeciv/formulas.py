@@ -9,8 +9,8 @@ from fractions import Fraction
 from math import comb
 from typing import Any, NamedTuple
 
-from combat import checks
-from combat.freeciv.fight import hits_needed
+from combat import checks, race
+from combat.freeciv.fight import hits_needed, round_limit
 
 MOST_HITS = 300  # for k, l and a bombardment's shots
 
@@ -153,8 +153,7 @@ def _nb(k: int, p: Fraction, d: int) -> Fraction:
 
 def _checked(k: Any, l: Any, p: Any, rounds: Any = None) -> tuple[int, int, int, Fraction]:
     k, l = checks.whole("k", k, 1, MOST_HITS), checks.whole("l", l, 1, MOST_HITS)
-    m = k + l - 1 if rounds is None else min(checks.whole("rounds", rounds, 1), k + l - 1)
-    return k, l, m, _fraction(p)
+    return k, l, race.most_rounds(k, l, round_limit(rounds)), _fraction(p)
 
 
 def _bombardment(hp: Any, firepower: Any, shots: Any) -> tuple[int, int, int, int]:

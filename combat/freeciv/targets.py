@@ -8,7 +8,7 @@ from dataclasses import replace
 from scipy.special import expit, logit
 
 from combat import checks, race
-from combat.freeciv.fight import Unit, single, terms, win_chance
+from combat.freeciv.fight import Unit, round_limit, single, terms, win_chance
 from combat.outcome import percent
 
 STATS = ("strength", "hp", "firepower")
@@ -26,14 +26,14 @@ def stat_needed(stat: str, attacker: Unit, defender: Unit, chance: float, rounds
     stat = stat_named(stat)
     attacker, defender = single("attacker", attacker), single("defender", defender)
     chance = checks.real("chance", chance, 0, 1)
-    rounds = rounds if rounds is None else checks.whole("rounds", rounds, 1)
+    rounds = round_limit(rounds)
     if stat == "strength":
         return _strength_needed(attacker, defender, chance, rounds)
 
     def reaches(value: int) -> bool:
         unit = replace(attacker, **{stat: value})
         k, l, p, q = terms(unit, defender)
-        m = min(k + l - 1, rounds or k + l)
+        m = race.most_rounds(k, l, rounds)
         if chance == 1:
             return q == 0 and m >= k
         if chance > 0.5:  # the chance of falling short keeps more digits
@@ -74,7 +74,7 @@ def stat_named(text: str) -> str:
 
 def _strength_needed(attacker: Unit, defender: Unit, chance: float, rounds: int | None) -> float:
     k, l, _, _ = terms(replace(attacker, strength=1), defender)
-    m = min(k + l - 1, rounds or k + l)
+    m = race.most_rounds(k, l, rounds)
     if m < k and chance:
         raise ValueError(f"a chance of {chance:g} is out of reach: a kill takes {k} hits, but rounds is {m}")
     if defender.strength == 0:
